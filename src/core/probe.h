@@ -1,0 +1,58 @@
+/* What the tests and the benchmarks may force and observe beyond the public interface. */
+#ifndef XM_CORE_PROBE_H
+#define XM_CORE_PROBE_H
+
+#include <stdbool.h>
+
+#include "exactmat.h"
+
+/* The ways to compute a product. All but the first are lowerings to plane products. */
+typedef enum {
+    XM_DIRECT,  /* limb arithmetic */
+    XM_DIGITS,  /* signed base-256 digits */
+    XM_MODULUS, /* the ring's own modulus, up to 2^16 */
+    XM_CRT,     /* byte moduli, then 14-bit primes, then 16-bit primes */
+    XM_CRT14,   /* the same without the byte moduli, for kernels that multiply 16-bit words */
+    XM_LOWERINGS
+} xm_lowering;
+
+/* The GPU's two plane-product kernels. */
+typedef enum { XM_GEMM_AUTO, XM_GEMM_CUBLAS, XM_GEMM_HOPPER } xm_gemm;
+
+/* What to do with a few entries that are far wider than the rest. */
+typedef enum { XM_OUTLIERS_AUTO, XM_OUTLIERS_APART, XM_OUTLIERS_WIDEN } xm_outlier_policy;
+
+/* All zeros leaves every choice to the library. */
+typedef struct {
+    unsigned lowerings; /* a set of 1 << xm_lowering; if none of them fits, the planner is free */
+    size_t workspace;   /* bytes, in place of the usual limit; small values force tiles */
+    xm_gemm gemm;       /* XM_GEMM_HOPPER holds only where that kernel can run */
+    xm_outlier_policy outliers;
+    bool time_phases; /* wait for the device after each phase, and time it */
+} xm_overrides;
+
+/* The last product. */
+typedef struct {
+    xm_lowering lowering;
+    bool on_gpu;
+    size_t moduli;                   /* 0 for XM_DIRECT and XM_DIGITS */
+    size_t products;                 /* plane products of the full m x k x n size */
+    size_t workspace;                /* bytes */
+    double predicted;                /* seconds, by the planner's costs */
+    double encode, multiply, decode; /* seconds, under time_phases */
+} xm_report;
+
+/* Both live as long as the context. */
+xm_overrides *xm_ctx_overrides(exm_ctx *ctx);
+const xm_report *xm_ctx_report(const exm_ctx *ctx);
+
+/* The CPU kernels in use, by the names of $EXACTMAT_ISA, which exm_ctx_new reads. */
+const char *xm_ctx_isa(const exm_ctx *ctx);
+
+/* How many times the context has asked the system or the driver for memory. */
+size_t xm_ctx_allocations(const exm_ctx *ctx);
+
+/* "direct", "digits", "modulus", "crt" or "crt14". */
+const char *xm_lowering_name(xm_lowering lowering);
+
+#endif

@@ -1,0 +1,53 @@
+/* Reporting failure, and the checked size arithmetic and allocation that can cause it. */
+#ifndef XM_CORE_STATUS_H
+#define XM_CORE_STATUS_H
+
+#include <stdbool.h>
+
+#include "exactmat.h"
+
+#define XM_MESSAGE_SIZE 512
+
+/* Dimensions and entry widths stay below these, so that sums of a few never overflow. */
+#define XM_MAX_DIMENSION ((size_t)1 << 40)
+#define XM_MAX_BITS ((size_t)1 << 32)
+
+/* Sets this thread's last error: one sentence, without a capital or a full stop. */
+void xm_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#define xm_fail(status, ...) (xm_set_error(__VA_ARGS__), (status))
+
+#define XM_TRY(call)                  \
+    do {                              \
+        exm_status xm_tried = (call); \
+        if (xm_tried != EXM_OK)       \
+            return xm_tried;          \
+    } while (0)
+
+/* Refuses a null argument of a public function, by name. */
+#define XM_REQUIRE(pointer)                                                           \
+    do {                                                                              \
+        if (!(pointer))                                                               \
+            return xm_fail(EXM_BAD_ARGUMENT, "%s: `%s` is NULL", __func__, #pointer); \
+    } while (0)
+
+/* a * b, or SIZE_MAX, which no allocation grants, if that overflows. */
+static inline size_t xm_size_mul(size_t a, size_t b)
+{
+    size_t product;
+    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+}
+
+/* Room for `count` items, to be released with free(). Failure sets the last error and gives NULL;
+ * an empty request succeeds. */
+void *xm_malloc(size_t count, size_t size);
+void *xm_calloc(size_t count, size_t size);
+void *xm_realloc(void *old, size_t count, size_t size);
+
+/* The status of an allocation: EXM_NO_MEMORY for NULL. */
+static inline exm_status xm_allocated(const void *memory)
+{
+    return memory ? EXM_OK : EXM_NO_MEMORY;
+}
+
+#endif

@@ -1,0 +1,227 @@
+/* exactmat: exact matrix arithmetic on GPUs and CPUs.
+ *
+ * These rules hold for every function below.
+ *
+ *  - It returns a status, and exm_last_error() then says what went wrong. It never prints, aborts
+ *    or exits, except that GMP aborts when its own allocator fails.
+ *  - Outputs come first. Any output may be one of the inputs. An output matrix takes the ring, the
+ *    shape and the entry width that the result needs.
+ *  - A call that fails before it queues work leaves its output as it was. A later device fault
+ *    fails the context, after which every call on its matrices returns EXM_DEVICE_ERROR.
+ *  - The matrices of one call share a context, and its operands share a ring. exm_mat_copy and
+ *    exm_mat_change_ring convert.
+ *  - An integer given to a matrix over Z/n is reduced, whatever its size and sign. An entry read
+ *    from one lies in 0..n-1.
+ *  - A context and its matrices serve one thread at a time, even for reading; the default context
+ *    takes a lock instead. Objects may be freed in any order, from any thread.
+ */
+#ifndef EXACTMAT_H
+#define EXACTMAT_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include <gmp.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __GNUC__
+#define EXM_MUST_USE __attribute__((warn_unused_result))
+#else
+#define EXM_MUST_USE
+#endif
+
+/* ---- Status ---------------------------------------------------------------------------------- */
+
+typedef enum {
+    EXM_OK = 0,
+    EXM_BAD_ARGUMENT = 1, /* the call breaks a contract: shapes, rings, sizes that overflow */
+    EXM_UNDEFINED = 2,    /* the result does not exist */
+    EXM_UNSUPPORTED = 3,  /* the result exists, but this build or version cannot compute it */
+    EXM_NO_MEMORY = 4,
+    EXM_DEVICE_ERROR = 5,
+    EXM_PARSE_ERROR = 6,
+    EXM_IO_ERROR = 7,
+    EXM_CANCELLED = 8
+} exm_status;
+
+/* This thread's last failure, in one sentence. Valid until the thread's next exactmat call. */
+const char *exm_last_error(void);
+
+/* The release of the library in use, as "major.minor.patch". */
+const char *exm_version(void);
+
+/* ---- Contexts -------------------------------------------------------------------------------- */
+
+/* A context owns threads, a device, workspace and settings. Wherever a function takes a context,
+ * NULL means the default one, which is made on first use as if by exm_ctx_new(&ctx, NULL). */
+typedef struct exm_ctx exm_ctx;
+
+/* `device` is "cpu", "gpu", "gpu:N", "auto", or NULL for $EXACTMAT_DEVICE and else "auto".
+ * A named GPU that cannot be used is EXM_DEVICE_ERROR. "auto" starts on the CPU, and opens a GPU
+ * once the time that it would have saved repays the opening. */
+EXM_MUST_USE exm_status exm_ctx_new(exm_ctx **ctx, const char *device);
+
+/* Gives up the caller's reference; the context lasts as long as its matrices. NULL is ignored. */
+void exm_ctx_free(exm_ctx *ctx);
+
+/* Sets the number of CPU threads, at most 4096. 0 restores the default: $EXACTMAT_THREADS, and
+ * else every processor that the process may run on. */
+EXM_MUST_USE exm_status exm_ctx_set_threads(exm_ctx *ctx, int threads);
+
+/* "auto" lets the planner choose. "residue" forces plane products wherever entries are narrow
+ * enough for them. */
+EXM_MUST_USE exm_status exm_ctx_set_algorithm(exm_ctx *ctx, const char *algorithm);
+
+/* Waits for all queued work, and reports any fault in it. Reading a result waits by itself. */
+EXM_MUST_USE exm_status exm_ctx_sync(exm_ctx *ctx);
+
+/* The algorithm of the last product and the device that ran it, as a line for people to read;
+ * "" before the first. Valid until the next call on the context. */
+const char *exm_ctx_last_plan(const exm_ctx *ctx);
+
+/* Sets *text to a few lines for people to read: the CPU kernels and threads, and each GPU or the
+ * reason why none is usable. Valid until the next call on the context. */
+EXM_MUST_USE exm_status exm_ctx_info(const char **text, exm_ctx *ctx);
+
+/* ---- Rings ----------------------------------------------------------------------------------- */
+
+/* Rings never change, and may be shared between contexts and threads. */
+typedef struct exm_ring exm_ring;
+
+/* `spec` is "Z", "Z/n" with n >= 1, or "GF(p)" with p prime. A modulus is a decimal number or an
+ * expression in + - * ^ and parentheses, as in "Z/(2^127-1)" or "Z/2^64". */
+EXM_MUST_USE exm_status exm_ring_new(exm_ring **ring, const char *spec);
+
+/* Z/n, for n >= 1. */
+EXM_MUST_USE exm_status exm_ring_new_mod(exm_ring **ring, const mpz_t n);
+
+/* Gives up the caller's reference; the ring lasts as long as its matrices. NULL is ignored. */
+void exm_ring_free(exm_ring *ring);
+
+/* A spec that names the ring: "Z", or "Z/n" with n in decimal. Valid as long as the ring. */
+const char *exm_ring_name(const exm_ring *ring);
+
+/* Sets n to the modulus, which is 0 for Z. */
+EXM_MUST_USE exm_status exm_ring_modulus(mpz_t n, const exm_ring *ring);
+
+/* Whether the two are the same ring, however they were spelled. */
+int exm_ring_equal(const exm_ring *a, const exm_ring *b);
+
+/* ---- Matrices -------------------------------------------------------------------------------- */
+
+/* A matrix stays on the device that last used it. Either dimension may be 0. Dimensions are below
+ * 2^40, and entries have fewer than 2^32 bits. */
+typedef struct exm_mat exm_mat;
+
+/* A matrix of zeros. */
+EXM_MUST_USE exm_status exm_mat_new(exm_mat **m, exm_ctx *ctx, const exm_ring *ring, size_t rows,
+                                    size_t cols);
+
+/* NULL is ignored. */
+void exm_mat_free(exm_mat *m);
+
+size_t exm_mat_rows(const exm_mat *m);
+size_t exm_mat_cols(const exm_mat *m);
+
+/* Borrowed from m: valid until m is next an output, or freed. */
+const exm_ring *exm_mat_ring(const exm_mat *m);
+
+/* Sets *bits to the fewest bits that hold every entry: in two's complement over Z, and as a number
+ * in 0..n-1 of any value over Z/n. It is at least 1. */
+EXM_MUST_USE exm_status exm_mat_bits(size_t *bits, const exm_mat *m);
+
+/* These three keep the ring and shape of m. The identity has ones on the diagonal of any shape. */
+EXM_MUST_USE exm_status exm_mat_zero(exm_mat *m);
+EXM_MUST_USE exm_status exm_mat_identity(exm_mat *m);
+
+/* Fills m with integers uniform in -2^(bits-1)..2^(bits-1)-1, where bits >= 1, or with uniform
+ * residues. A ring ignores what it has no use for: Z/n `bits`, and both Z and Z/n `length`, the
+ * number of a polynomial's coefficients. A seed gives the same matrix on every device and in every
+ * release. The generator is not cryptographic. */
+EXM_MUST_USE exm_status exm_mat_random(exm_mat *m, size_t bits, size_t length, uint64_t seed);
+
+/* ---- Entries --------------------------------------------------------------------------------- */
+
+/* Indices start at 0. The bulk functions below are far faster than a loop of these two. */
+EXM_MUST_USE exm_status exm_mat_set_mpz(exm_mat *m, size_t row, size_t col, const mpz_t value);
+EXM_MUST_USE exm_status exm_mat_get_mpz(mpz_t value, const exm_mat *m, size_t row, size_t col);
+
+/* All entries, from or to initialised integers: entry (i, j) is values[i * row_stride + j], with
+ * row_stride >= cols. For an array of mpz_t, pass array[0]. */
+EXM_MUST_USE exm_status exm_mat_import_mpz(exm_mat *m, mpz_srcptr values, size_t row_stride);
+EXM_MUST_USE exm_status exm_mat_export_mpz(mpz_ptr values, size_t row_stride, const exm_mat *m);
+
+/* How a caller's array holds integers of one fixed width. Word w of entry (i, j), the least
+ * significant being word 0, is element i * row_stride + j * col_stride + w * word_stride.
+ * A C array int64_t[rows][cols] is {8, 1, cols, 1, 0, 1}. */
+typedef struct {
+    size_t word_size; /* bytes in an element: 1, 2, 4 or 8, in the machine's byte order */
+    size_t words;     /* elements in an entry, at least 1 */
+    ptrdiff_t row_stride, col_stride, word_stride;
+    int is_signed; /* nonzero for two's complement */
+} exm_layout;
+
+/* All entries, from or to such an array. If an entry does not fit the layout, export returns
+ * EXM_BAD_ARGUMENT and writes nothing. */
+EXM_MUST_USE exm_status exm_mat_import(exm_mat *m, const void *data, const exm_layout *layout);
+EXM_MUST_USE exm_status exm_mat_export(void *data, const exm_layout *layout, const exm_mat *m);
+
+/* ---- Rearranging ----------------------------------------------------------------------------- */
+
+/* C = A. The two may belong to different contexts. */
+EXM_MUST_USE exm_status exm_mat_copy(exm_mat *c, const exm_mat *a);
+
+/* C = A over `ring`. Residues are first lifted to 0..n-1. */
+EXM_MUST_USE exm_status exm_mat_change_ring(exm_mat *c, const exm_mat *a, const exm_ring *ring);
+
+EXM_MUST_USE exm_status exm_mat_transpose(exm_mat *c, const exm_mat *a);
+
+/* C = the rows x cols block of A that starts at (row, col). */
+EXM_MUST_USE exm_status exm_mat_get_block(exm_mat *c, const exm_mat *a, size_t row, size_t col,
+                                          size_t rows, size_t cols);
+
+/* Overwrites the block of m that starts at (row, col). The block must fit, and share m's ring. */
+EXM_MUST_USE exm_status exm_mat_set_block(exm_mat *m, size_t row, size_t col, const exm_mat *block);
+
+/* ---- Arithmetic ------------------------------------------------------------------------------ */
+
+EXM_MUST_USE exm_status exm_mat_add(exm_mat *c, const exm_mat *a, const exm_mat *b);
+EXM_MUST_USE exm_status exm_mat_sub(exm_mat *c, const exm_mat *a, const exm_mat *b);
+EXM_MUST_USE exm_status exm_mat_neg(exm_mat *c, const exm_mat *a);
+
+/* C = alpha A. */
+EXM_MUST_USE exm_status exm_mat_scale(exm_mat *c, const mpz_t alpha, const exm_mat *a);
+
+/* C = A B. */
+EXM_MUST_USE exm_status exm_mat_mul(exm_mat *c, const exm_mat *a, const exm_mat *b);
+
+/* C = alpha A B + beta C. Unless beta is 0, C must have the ring and shape of A B. */
+EXM_MUST_USE exm_status exm_mat_gemm(exm_mat *c, const mpz_t alpha, const exm_mat *a,
+                                     const exm_mat *b, const mpz_t beta);
+
+/* C = A^T A, the inner products of the columns of A, in about half the work of a product. */
+EXM_MUST_USE exm_status exm_mat_gram(exm_mat *c, const exm_mat *a);
+
+/* C = A^exponent, for square A. A negative exponent is EXM_UNSUPPORTED. */
+EXM_MUST_USE exm_status exm_mat_pow(exm_mat *c, const exm_mat *a, const mpz_t exponent);
+
+/* Sets *equal to whether A and B have the same shape and entries. */
+EXM_MUST_USE exm_status exm_mat_equal(int *equal, const exm_mat *a, const exm_mat *b);
+
+/* Sets *equal to whether A B = C, by Freivalds' test with fresh randomness, on GMP alone. "No" is
+ * certain; "yes" is wrong with probability below 2^-64. A C of the wrong shape is a bad argument.
+ */
+EXM_MUST_USE exm_status exm_mat_verify(int *equal, const exm_mat *a, const exm_mat *b,
+                                       const exm_mat *c);
+
+/* ---- Files ----------------------------------------------------------------------------------- */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
