@@ -1,0 +1,26 @@
+/* One measurement, as a row of CSV on standard output. */
+#ifndef BENCH_CSV_H
+#define BENCH_CSV_H
+
+#include "bench/case.h"
+#include "bench/options.h"
+#include "bench/timing.h"
+#include "core/probe.h"
+
+typedef struct {
+    const char *text; /* the case or line as it was written */
+    const bench_case *spec;
+    const char *isa;
+    bool forced; /* the lowering was not the planner's choice */
+    xm_report report;
+    char plan[256];
+    timing ours, flint; /* FLINT's has no samples if it did not run */
+    const char *check;  /* what the result was compared with */
+    bool equal;
+} csv_row;
+
+/* Both flush, so that a run that is cut short keeps its rows. */
+exm_status csv_write_header(void);
+exm_status csv_write(const csv_row *row, const options *o);
+
+#endif

@@ -1,0 +1,214 @@
+/* Measuring one case: exactmat, then FLINT or another check, then the rival lowerings. */
+#include "bench/measure.h"
+
+#include <math.h>
+
+#include "bench/csv.h"
+#include "bench/forecast.h"
+#include "bench/peer.h"
+#include "bench/sample.h"
+#include "core/status.h"
+
+#define PHASE_PASSES 5
+
+/* A rival lowering is timed unless it looks slower than both of these. */
+#define RIVAL_FACTOR 8
+#define RIVAL_SECONDS 0.01
+
+/* With both operands wider than this, digits take many times the plane products of moduli: so many
+ * more, at the widest, that even a pilot would run for minutes. */
+#define RIVAL_DIGIT_BITS 512
+
+static exm_status time_second_call(double *seconds, timed_call call, void *argument)
+{
+    XM_TRY(call(argument));
+    double start = timing_now();
+    XM_TRY(call(argument));
+    *seconds = timing_now() - start;
+    return EXM_OK;
+}
+
+static exm_status record(series *s, const csv_row *row)
+{
+    if (!row->equal) {
+        const bench_case *c = row->spec;
+        fprintf(stderr, "exactmat-bench: WRONG RESULT on %s:%zux%zux%zu:%zux%zu:%s (%s)\n", c->ring,
+                c->m, c->k, c->n, c->bits_a, c->bits_b, case_kind_name(c->kind), row->plan);
+        s->wrong++;
+    }
+    return csv_write(row, s->options);
+}
+
+/* ---- exactmat -------------------------------------------------------------------------------- */
+
+/* Whether the last product had the lowering that was forced. One that does not apply is ignored. */
+static bool obeyed(exm_ctx *ctx)
+{
+    return xm_ctx_overrides(ctx)->lowerings == 1U << xm_ctx_report(ctx)->lowering;
+}
+
+static double phase_total(const xm_report *report)
+{
+    return report->encode + report->multiply + report->decode;
+}
+
+/* Waiting after each phase slows a product, so the split comes from the best of a few more. */
+static exm_status time_phases(xm_report *best, job *j, double budget)
+{
+    exm_status status = EXM_OK;
+    double deadline = timing_now() + budget;
+    xm_ctx_overrides(j->ctx)->time_phases = true;
+    for (int pass = 0; pass < PHASE_PASSES && status == EXM_OK; pass++) {
+        status = job_run(j);
+        if (pass == 0 || phase_total(xm_ctx_report(j->ctx)) < phase_total(best))
+            *best = *xm_ctx_report(j->ctx);
+        if (timing_now() > deadline)
+            break;
+    }
+    xm_ctx_overrides(j->ctx)->time_phases = false;
+    return status;
+}
+
+/* Takes a job that has run once. C is left as the timed products made it, for the check. */
+static exm_status time_ours(csv_row *row, const series *s, job *j)
+{
+    const options *o = s->options;
+    *row = (csv_row){.text = s->text, .spec = &j->spec, .isa = xm_ctx_isa(s->ctx)};
+    xm_report phases = {0};
+    if (!o->no_phases && xm_ctx_report(s->ctx)->lowering != XM_DIRECT)
+        XM_TRY(time_phases(&phases, j, o->budget / 4));
+    XM_TRY(time_cold(&row->ours, job_run, j, TIMING_MAX_SAMPLES, o->budget));
+
+    row->forced = obeyed(s->ctx);
+    row->report = *xm_ctx_report(s->ctx);
+    row->report.encode = phases.encode;
+    row->report.multiply = phases.multiply;
+    row->report.decode = phases.decode;
+    snprintf(row->plan, sizeof row->plan, "%s", exm_ctx_last_plan(s->ctx));
+    return job_collect(j);
+}
+
+/* ---- FLINT, or a check without it ------------------------------------------------------------ */
+
+static exm_status pilot_peer(double *seconds, job *pilot)
+{
+    peer *p;
+    exm_status status = peer_new(&p, pilot);
+    if (status == EXM_OK)
+        status = time_second_call(seconds, peer_run, p);
+    peer_free(p);
+    return status;
+}
+
+static exm_status time_peer(csv_row *row, const options *o, const job *j)
+{
+    peer *p;
+    exm_status status = peer_new(&p, j);
+    if (status == EXM_OK)
+        status = time_cold(&row->flint, peer_run, p, (size_t)o->peer_runs, o->peer_limit);
+    if (status == EXM_OK)
+        status = peer_compare(&row->equal, p);
+    peer_free(p);
+    return status;
+}
+
+static exm_status check(csv_row *row, series *s, const job *j)
+{
+    const options *o = s->options;
+    if (!o->no_peer && !s->peer_too_slow) {
+        bool fits;
+        XM_TRY(forecast_fits(&fits, s->ctx, &j->spec, pilot_peer, o->peer_limit));
+        if (fits)
+            XM_TRY(time_peer(row, o, j));
+        if (!row->report.on_gpu)
+            peer_settle();
+        s->peer_too_slow = !fits || row->flint.best > o->peer_limit;
+    }
+
+    if (row->flint.samples > 0) {
+        row->check = "flint";
+        return EXM_OK;
+    }
+    if (o->verify) {
+        int equal;
+        XM_TRY(exm_mat_verify(&equal, j->a, j->b, j->c));
+        row->check = "verify";
+        row->equal = equal;
+        return EXM_OK;
+    }
+    row->check = "sample";
+    return sample_compare(&row->equal, j);
+}
+
+/* ---- Rival lowerings ------------------------------------------------------------------------- */
+
+static exm_status pilot_rival(double *seconds, job *pilot)
+{
+    XM_TRY(time_second_call(seconds, job_run, pilot));
+    if (!obeyed(pilot->ctx))
+        *seconds = INFINITY;
+    return EXM_OK;
+}
+
+/* Times the lowering now forced, unless it does not apply or is far slower than the planner's. */
+static exm_status measure_rival(series *s, job *j, const csv_row *planned, const exm_mat *expected)
+{
+    bool fits;
+    double limit = fmax(RIVAL_FACTOR * planned->ours.median, RIVAL_SECONDS);
+    XM_TRY(forecast_fits(&fits, s->ctx, &j->spec, pilot_rival, limit));
+    if (!fits)
+        return EXM_OK;
+    XM_TRY(exm_mat_zero(j->c));
+    XM_TRY(job_run(j));
+    if (!obeyed(s->ctx))
+        return EXM_OK;
+
+    csv_row row;
+    int equal;
+    XM_TRY(time_ours(&row, s, j));
+    XM_TRY(exm_mat_equal(&equal, j->c, expected));
+    row.flint = planned->flint;
+    row.check = "auto";
+    row.equal = equal;
+    return record(s, &row);
+}
+
+static exm_status measure_rivals(series *s, job *j, const csv_row *planned)
+{
+    bool both_wide = j->spec.bits_a > RIVAL_DIGIT_BITS && j->spec.bits_b > RIVAL_DIGIT_BITS;
+    exm_mat *expected;
+    XM_TRY(exm_mat_new(&expected, s->ctx, j->ring, 0, 0));
+    exm_status status = exm_mat_copy(expected, j->c);
+    for (xm_lowering rival = 0; rival < XM_LOWERINGS && status == EXM_OK; rival++) {
+        if (rival == planned->report.lowering || (rival == XM_DIGITS && both_wide))
+            continue;
+        xm_ctx_overrides(s->ctx)->lowerings = 1U << rival;
+        status = measure_rival(s, j, planned, expected);
+    }
+    exm_mat_free(expected);
+    return status;
+}
+
+/* ---- The case -------------------------------------------------------------------------------- */
+
+static exm_status measure_job(series *s, job *j)
+{
+    csv_row row;
+    XM_TRY(job_run(j));
+    XM_TRY(time_ours(&row, s, j));
+    XM_TRY(check(&row, s, j));
+    XM_TRY(record(s, &row));
+    s->seconds = row.ours.median;
+    return s->options->all_lowerings ? measure_rivals(s, j, &row) : EXM_OK;
+}
+
+exm_status measure(series *s, const bench_case *c)
+{
+    *xm_ctx_overrides(s->ctx) = s->options->overrides;
+    job j;
+    exm_status status = job_init(&j, s->ctx, c);
+    if (status == EXM_OK)
+        status = measure_job(s, &j);
+    job_clear(&j);
+    return status;
+}
