@@ -1,0 +1,23 @@
+# doc/testing.md describes the suite.
+
+check_LTLIBRARIES = tests/libharness.la
+tests_libharness_la_SOURCES = \
+	tests/harness/backends.c tests/harness/backends.h \
+	tests/harness/check.c tests/harness/check.h \
+	tests/harness/compare.c \
+	tests/harness/dense.c tests/harness/dense.h \
+	tests/harness/product.c tests/harness/product.h
+tests_libharness_la_CPPFLAGS = $(AM_CPPFLAGS) $(FLINT_CPPFLAGS)
+tests_libharness_la_LIBADD = libinternal.la $(FLINT_LIBS)
+
+# Each is built from the one source file of its name, and the default LDADD.
+LDADD = tests/libharness.la
+library_tests = \
+	tests/t-mul-shapes \
+	tests/t-mul-widths \
+	tests/t-mul-steps \
+	tests/t-mul-inner \
+	tests/t-mul-mod
+
+check_PROGRAMS += $(library_tests)
+TESTS += $(library_tests)

@@ -1,0 +1,202 @@
+/* The one checker of products: it runs a case on every back end, in every way that can take it. */
+#include "product.h"
+
+#include <math.h>
+
+/* Unless a case asks for them, the two quadratic lowerings are forced only within these. */
+#define DIRECT_WORD_PRODUCTS 2e6
+#define DIGIT_PRODUCTS 300
+
+/* Every build must take digits and residues up to these widths, and no residues past the last. */
+enum { DIGITS_FIT_BITS = 64, CRT_FITS_BITS = 93000, CRT_ENDS_BITS = 95000, MODULUS_FITS = 1 << 16 };
+
+#define DEFAULT_WORKSPACE ((size_t)256 << 20)
+
+/* A case at its full size. */
+typedef struct {
+    const char *file;
+    int line;
+    const dense *a, *b, *c;
+    bool is_gram;
+    size_t a_bits, b_bits, c_bits, workspace;
+    unsigned ways;
+    unsigned must_fit, cannot_fit; /* sets of lowerings */
+} instance;
+
+static size_t larger(size_t x, size_t y)
+{
+    return x > y ? x : y;
+}
+
+static size_t smaller(size_t x, size_t y)
+{
+    return x < y ? x : y;
+}
+
+static size_t units(size_t bits, size_t unit)
+{
+    return (bits + unit - 1) / unit;
+}
+
+/* ---- Making cases ---------------------------------------------------------------------------- */
+
+product random_product(const exm_ring *ring, shape size, size_t a_bits, size_t b_bits)
+{
+    enum { DISTINCT_ROWS = 19, DISTINCT_COLS = 17, DISTINCT_INNER = 300 };
+    size_t k = smaller(size.k, DISTINCT_INNER);
+    const dense *a = dense_random(ring, smaller(size.m, DISTINCT_ROWS), k, a_bits);
+    const dense *b = dense_random(ring, k, smaller(size.n, DISTINCT_COLS), b_bits);
+    return (product){a, b, .repeat_to = size};
+}
+
+product constant_product(const dense *left, const dense *right, size_t k)
+{
+    return (product){dense_transpose(left), right, .repeat_to.k = k};
+}
+
+/* `length` indices below `distinct`: each once, and then random ones. */
+static size_t *repeats(size_t distinct, size_t length)
+{
+    size_t *index = scratch(length, sizeof *index);
+    for (size_t i = 0; i < length; i++)
+        index[i] = i < distinct ? i : random_between(0, distinct - 1);
+    return index;
+}
+
+/* With column l of A and row l of B repeated r_l times, the product is A diag(r) B. */
+static void expand(instance *t, const dense *a, const dense *b, shape size)
+{
+    size_t k = larger(size.k, a->cols), n = larger(size.n, b->cols);
+    size_t m = t->is_gram ? n : larger(size.m, a->rows);
+    const size_t *inner = repeats(a->cols, k), *col_of = repeats(b->cols, n);
+    const size_t *row_of = t->is_gram ? col_of : repeats(a->rows, m);
+
+    size_t *weight = scratch(b->rows, sizeof *weight);
+    for (size_t l = 0; l < k; l++)
+        weight[inner[l]]++;
+    dense *weighted = dense_zero(b->ring, b->rows, b->cols);
+    for (size_t l = 0; l < b->rows; l++)
+        for (size_t j = 0; j < b->cols; j++)
+            mpz_mul_ui(entry(weighted, l, j), entry(b, l, j), weight[l]);
+    const dense *c = dense_mul(a, dense_reduce(weighted));
+
+    t->a = dense_gather(a, row_of, m, inner, k);
+    t->b = dense_gather(b, inner, k, col_of, n);
+    t->c = dense_gather(c, row_of, m, col_of, n);
+    t->a_bits = dense_bits(a);
+    t->b_bits = dense_bits(b);
+    t->c_bits = dense_bits(c);
+}
+
+static bool is_zero(const dense *d)
+{
+    for (size_t i = 0; i < d->rows * d->cols; i++)
+        if (mpz_sgn(d->entries + i))
+            return false;
+    return true;
+}
+
+/* Which lowerings the library's documented limits oblige it to take when forced, or to refuse. */
+static void classify(instance *t)
+{
+    if (is_zero(t->a) || is_zero(t->b))
+        return;
+    mpz_srcptr n = modulus_of(t->c->ring);
+    bool small_modulus = mpz_sgn(n) && mpz_cmp_ui(n, MODULUS_FITS) <= 0;
+    size_t result_bits = t->a_bits + t->b_bits + (size_t)log2((double)t->a->cols);
+    t->must_fit = DIRECT | (larger(t->a_bits, t->b_bits) <= DIGITS_FIT_BITS ? DIGITS : 0) |
+                  (small_modulus ? MODULUS : 0) | (result_bits <= CRT_FITS_BITS ? CRT | CRT14 : 0);
+    t->cannot_fit = (small_modulus ? 0 : MODULUS) | (result_bits > CRT_ENDS_BITS ? CRT | CRT14 : 0);
+}
+
+static unsigned cheap_ways(const instance *t)
+{
+    unsigned ways = (PLANNED | MODULUS | CRT | CRT14) & ~t->cannot_fit;
+    double terms = (double)t->c->rows * (double)t->a->cols * (double)t->c->cols;
+    if (terms * (double)(units(t->a_bits, 64) * units(t->b_bits, 64)) <= DIRECT_WORD_PRODUCTS)
+        ways |= DIRECT;
+    if (units(t->a_bits, 8) * units(t->b_bits, 8) <= DIGIT_PRODUCTS)
+        ways |= DIGITS;
+    return ways;
+}
+
+/* ---- Running them ---------------------------------------------------------------------------- */
+
+static size_t bytes_of(const dense *d, size_t bits)
+{
+    return d->rows * d->cols * 4 * units(bits, 32);
+}
+
+static void check_report(const instance *t, const backend *be, unsigned way)
+{
+    const xm_report *report = xm_ctx_report(be->ctx);
+    unsigned taken = 1U << report->lowering;
+    if (way & t->must_fit)
+        expect_at(t->file, t->line, taken == way, "the forced lowering fits, but was not taken");
+    expect_at(t->file, t->line, !(taken & t->cannot_fit), "the lowering taken cannot fit");
+    if (t->must_fit && taken != DIRECT)
+        expect_at(t->file, t->line, report->on_gpu == be->is_gpu, "it ran on the wrong device");
+
+    size_t operands =
+        bytes_of(t->a, t->a_bits) + bytes_of(t->b, t->b_bits) + bytes_of(t->c, t->c_bits);
+    expect_at(t->file, t->line, report->workspace <= larger(3 * operands, DEFAULT_WORKSPACE),
+              "it took %zu bytes of workspace for matrices of %zu", report->workspace, operands);
+}
+
+static void check_way(const instance *t, const backend *be, xm_gemm gemm, unsigned way,
+                      const exm_mat *a, const exm_mat *b)
+{
+    static const char *const gemm_names[] = {"", " on cuBLAS", " on the Hopper kernel"};
+    const char *asked = way == PLANNED ? "any way" : xm_lowering_name(__builtin_ctz(way));
+    note(NOTE_STEP, "asked for %s%s", asked, gemm_names[gemm]);
+
+    /* Junk of the result's size, lest the last way's answer pass for this one's. */
+    exm_mat *c = matrix(be->ctx, t->c->ring, t->c->rows, t->c->cols);
+    OK(exm_mat_random(c, t->a_bits + t->b_bits, 1, way));
+
+    xm_overrides *overrides = xm_ctx_overrides(be->ctx);
+    overrides->lowerings = way & ~PLANNED;
+    overrides->workspace = t->workspace;
+    overrides->gemm = gemm;
+    exm_status status = t->is_gram ? exm_mat_gram(c, b) : exm_mat_mul(c, a, b);
+    if (!expect_status_at(t->file, t->line, "the product", status, EXM_OK))
+        return;
+    note(NOTE_STEP, "asked for %s%s, and got: %s", asked, gemm_names[gemm],
+         exm_ctx_last_plan(be->ctx));
+    check_report(t, be, way);
+    expect_matrix_at(t->file, t->line, c, t->c);
+}
+
+static void check_backend(const instance *t, const backend *be)
+{
+    /* Outsized entries have their own tests. Here every entry goes through the kernels. */
+    xm_ctx_overrides(be->ctx)->outliers = XM_OUTLIERS_WIDEN;
+    const exm_mat *a = t->is_gram ? NULL : upload(be->ctx, t->a), *b = upload(be->ctx, t->b);
+
+    EACH (i, XM_LOWERINGS + 1) {
+        unsigned way = t->ways & 1U << i;
+        bool has_two_kernels = be->is_gpu && way != DIRECT && way != PLANNED;
+        if (way && has_two_kernels) {
+            check_way(t, be, XM_GEMM_HOPPER, way, a, b);
+            check_way(t, be, XM_GEMM_CUBLAS, way, a, b);
+        } else if (way) {
+            check_way(t, be, XM_GEMM_AUTO, way, a, b);
+        }
+    }
+}
+
+void check_product_at(const char *file, int line, product p)
+{
+    size_t kept = kept_count();
+    instance t = {file, line, .is_gram = !p.a, .workspace = p.workspace};
+    expand(&t, p.a ? p.a : dense_transpose(p.b), p.b, p.repeat_to);
+    classify(&t);
+    t.ways = p.ways ? p.ways : cheap_ways(&t);
+
+    note(NOTE_CASE, "%s %zu x %zu x %zu, %zu by %zu bits, workspace %zu, over %.200s",
+         t.is_gram ? "Gram" : "product", t.c->rows, t.a->cols, t.c->cols, t.a_bits, t.b_bits,
+         t.workspace, exm_ring_name(t.c->ring));
+    EACH_BACKEND (be)
+        check_backend(&t, be);
+    release_down_to(kept);
+}
