@@ -13,6 +13,12 @@ tests_libharness_la_LIBADD = libinternal.la $(FLINT_LIBS)
 # Each is built from the one source file of its name, and the default LDADD.
 LDADD = tests/libharness.la
 library_tests = \
+	tests/t-ring \
+	tests/t-errors \
+	tests/t-entries \
+	tests/t-arithmetic \
+	tests/t-outliers \
+	tests/t-context \
 	tests/t-mul-shapes \
 	tests/t-mul-widths \
 	tests/t-mul-steps \
@@ -21,3 +27,10 @@ library_tests = \
 
 check_PROGRAMS += $(library_tests)
 TESTS += $(library_tests)
+
+TESTS += tests/t-install.bash
+EXTRA_DIST += tests/t-install.bash tests/client.c
+AM_TESTS_ENVIRONMENT = export MAKE='$(MAKE)' CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' \
+	bindir='$(bindir)' includedir='$(includedir)' libdir='$(libdir)' VERSION='$(VERSION)';
+
+include tests/io.inc

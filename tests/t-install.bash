@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Installs into a staging folder, and uses the result as a C programmer and a C++ one would.
+set -euo pipefail
+: "${srcdir:?run this through make check}" "${bindir:?}" "${includedir:?}" "${libdir:?}"
+
+fail() {
+    echo "FAILED  $*"
+    exit 1
+}
+
+if ! command -v pkg-config > /dev/null || ! grep -q '^build_libtool_libs=yes' libtool; then
+    echo "skipped the installation: it needs pkg-config, and a build with shared libraries"
+    exit 77
+fi
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+stage=$work/stage
+library=$stage$libdir/libexactmat.so
+"$MAKE" install DESTDIR="$stage"
+
+dynamic=$(readelf -d "$library")
+grep -q 'SONAME.*\[libexactmat\.so\.[0-9]*\]' <<< "$dynamic" || fail "the library has no version"
+! grep -E 'NEEDED.*(flint|cuda|cublas|gomp)' <<< "$dynamic" || fail "the library needs too much"
+
+read -ra cc <<< "$CC"
+"${cc[@]}" -E "$stage$includedir/exactmat.h" | grep -o '\bexm_[a-z0-9_]*(' | tr -d '(' |
+    sort -u > "$work/declared"
+nm -D --defined-only "$library" | awk '{ print $3 }' | sort > "$work/exported"
+diff "$work/declared" "$work/exported" || fail "the library's symbols are not the header's"
+
+export PKG_CONFIG_PATH=$stage$libdir/pkgconfig PKG_CONFIG_SYSROOT_DIR=$stage
+export PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1
+export LD_LIBRARY_PATH=$stage$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+[ "$(pkg-config --modversion exactmat)" = "$VERSION" ] || fail "pkg-config has the wrong version"
+read -ra flags <<< "$CFLAGS $LDFLAGS $(pkg-config --cflags --libs exactmat)"
+
+# check_client COMPILER [OPTIONS...]
+check_client() {
+    "$@" -Wall -Wextra -Wpedantic -Werror "$srcdir/tests/client.c" "${flags[@]}" -o "$work/client"
+    [ "$("$work/client")" = "$VERSION 354224848179261915075" ] || fail "the client built by $*"
+}
+
+check_client "${cc[@]}" -std=c11
+if echo '#include <gmp.h>' | "${cc[@]}" -x c++ -fsyntax-only - 2> /dev/null; then
+    check_client "${cc[@]}" -x c++ -std=c++17
+else
+    echo "skipped the header as C++: $CC does not compile it"
+fi
+
+echo '[1, 2; 3, 4]' > "$work/a"
+square=$("$stage$bindir/exactmat" mul "$work/a" "$work/a" --to csv)
+[ "$square" = $'7,10\n15,22' ] || fail "the installed command printed $square"
+
+"$MAKE" uninstall DESTDIR="$stage"
+left=$(find "$stage" ! -type d)
+[ -z "$left" ] || fail "make uninstall left $left"
