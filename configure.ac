@@ -10,6 +10,7 @@ AM_SILENT_RULES([yes])
 dnl The library's ABI as libtool counts it (current:revision:age), apart from the release.
 AC_SUBST([ABI_VERSION], [0:0:0])
 
+: "${CFLAGS=-g -O3}"
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT([disable-static dlopen])

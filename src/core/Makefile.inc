@@ -1,0 +1,11 @@
+libinternal_la_SOURCES += \
+    src/core/backend.h src/core/entry.h src/core/planes.h src/core/probe.h src/core/residue.h \
+    src/core/context.c src/core/context.h \
+    src/core/convert.c src/core/convert.h \
+    src/core/device.c src/core/device.h \
+    src/core/expression.c src/core/expression.h \
+    src/core/module.c src/core/module.h \
+    src/core/pool.c src/core/pool.h \
+    src/core/ring.c src/core/ring.h \
+    src/core/status.c src/core/status.h \
+    src/core/transfer.c src/core/transfer.h

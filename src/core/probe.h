@@ -35,6 +35,8 @@ typedef struct {
 typedef struct {
     xm_lowering lowering;
     bool on_gpu;
+    const char *kernels;             /* NULL before the first product */
+    size_t outliers;                 /* entries that were multiplied apart */
     size_t moduli;                   /* 0 for XM_DIRECT and XM_DIGITS */
     size_t products;                 /* plane products of the full m x k x n size */
     size_t workspace;                /* bytes */

@@ -12,6 +12,9 @@
 #define XM_MAX_DIMENSION ((size_t)1 << 40)
 #define XM_MAX_BITS ((size_t)1 << 32)
 
+/* No machine grants one allocation of more. */
+#define XM_MAX_BYTES ((size_t)1 << 48)
+
 /* Sets this thread's last error: one sentence, without a capital or a full stop. */
 void xm_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -1,0 +1,33 @@
+libinternal_la_SOURCES += \
+    src/cpu/cpu.c src/cpu/cpu.h src/cpu/direct.c src/cpu/isa.c src/cpu/limbs.c \
+    src/cpu/kernels.h src/cpu/vector.h src/cpu/encode.h src/cpu/multiply.h src/cpu/decode.h \
+    src/cpu/dots.h src/cpu/words.h src/cpu/portable.h src/cpu/avx512.h src/cpu/generic.c
+
+# Each instruction set is a library of its own, because it alone may be compiled with its flags.
+if HAVE_AVX2
+noinst_LTLIBRARIES += libavx2.la
+libinternal_la_LIBADD += libavx2.la
+libavx2_la_SOURCES = src/cpu/avx2.c
+libavx2_la_CFLAGS = $(AM_CFLAGS) $(AVX2_CFLAGS)
+endif
+
+if HAVE_AVX512
+noinst_LTLIBRARIES += libavx512vnni.la
+libinternal_la_LIBADD += libavx512vnni.la
+libavx512vnni_la_SOURCES = src/cpu/avx512vnni.c
+libavx512vnni_la_CFLAGS = $(AM_CFLAGS) $(AVX512_CFLAGS)
+endif
+
+if HAVE_AMX
+noinst_LTLIBRARIES += libamx.la
+libinternal_la_LIBADD += libamx.la
+libamx_la_SOURCES = src/cpu/amx.c
+libamx_la_CFLAGS = $(AM_CFLAGS) $(AMX_CFLAGS)
+endif
+
+if HAVE_NEON
+noinst_LTLIBRARIES += libneon.la
+libinternal_la_LIBADD += libneon.la
+libneon_la_SOURCES = src/cpu/neon.c
+libneon_la_CFLAGS = $(AM_CFLAGS) $(NEON_CFLAGS)
+endif

@@ -1,0 +1,15 @@
+libinternal_la_SOURCES += \
+    src/mat/arithmetic.c src/mat/blocks.c src/mat/layout.c src/mat/mul.c src/mat/pow.c \
+    src/mat/price.c src/mat/verify.c \
+    src/mat/costs.c src/mat/costs.h \
+    src/mat/costs/amx.h src/mat/costs/avx2.h src/mat/costs/avx512vnni.h src/mat/costs/cublas.h \
+    src/mat/costs/generic.h src/mat/costs/hopper.h \
+    src/mat/engine.c src/mat/engine.h \
+    src/mat/entries.c src/mat/entries.h \
+    src/mat/mat.c src/mat/mat.h \
+    src/mat/outliers.c src/mat/outliers.h \
+    src/mat/plan.c src/mat/plan.h \
+    src/mat/product.c src/mat/product.h \
+    src/mat/ragged.c src/mat/ragged.h \
+    src/mat/reference.c src/mat/reference.h \
+    src/mat/tiling.c src/mat/tiling.h

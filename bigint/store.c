@@ -1,0 +1,203 @@
+/* Planes that follow the work between the host and the GPU. */
+#include "bigint/store.h"
+
+#include "bigint/tables.h"
+
+xm_store xm_store_zero(exm_ctx *ctx, size_t rows, size_t cols, size_t limb_size)
+{
+    return (xm_store){ctx, {.rows = rows, .cols = cols, .limb_size = limb_size}, .bits = 1};
+}
+
+static xm_store zero_like(const xm_store *store)
+{
+    const xm_planes *layout = &store->layout;
+    return xm_store_zero(store->ctx, layout->rows, layout->cols, layout->limb_size);
+}
+
+void xm_store_clear(xm_store *store)
+{
+    for (xm_place place = XM_HOST; place < XM_PLACES; place++)
+        xm_block_give_back(&store->blocks[place], xm_store_device(store, place));
+    *store = zero_like(store);
+}
+
+void xm_store_move(xm_store *to, xm_store *from)
+{
+    xm_store_clear(to);
+    *to = *from;
+    *from = zero_like(from);
+}
+
+size_t xm_store_lay_out(xm_store *store, size_t bits)
+{
+    xm_planes *layout = &store->layout;
+    store->bits = bits;
+    layout->width = xm_limbs_for(bits);
+
+    /* Long rows start on 16 bytes, for vector loads. Large planes are an odd number of 128-byte
+     * lines apart, so that the limbs of one entry fall into different cache sets. */
+    size_t vector = 16 / layout->limb_size, line = 128 / layout->limb_size;
+    layout->row_stride = layout->cols < 64 ? layout->cols : xm_round_up(layout->cols, vector);
+    size_t entries = xm_min(xm_size_mul(layout->rows, layout->row_stride), XM_MAX_BYTES + 1);
+    layout->plane_stride = entries < 256 ? entries : (xm_div_up(entries, line) | 1) * line;
+    return xm_size_mul(layout->plane_stride, layout->width * layout->limb_size);
+}
+
+size_t xm_store_bytes(const xm_store *store)
+{
+    return store->layout.plane_stride * store->layout.width * store->layout.limb_size;
+}
+
+xm_planes xm_store_planes(const xm_store *store, xm_place place)
+{
+    xm_planes planes = store->layout;
+    planes.data = store->blocks[place].data;
+    return planes;
+}
+
+exm_status xm_store_allocate(xm_planes *planes, xm_store *store, xm_place place, size_t bits)
+{
+    if (bits >= XM_MAX_BITS)
+        return xm_fail(EXM_BAD_ARGUMENT, "entries would have 2^32 bits or more");
+    xm_store made = *store;
+    size_t bytes = xm_store_lay_out(&made, bits);
+    XM_TRY(xm_block_take(&made.blocks[place], xm_store_device(store, place), bytes));
+    *store = made;
+    *planes = xm_store_planes(store, place);
+    return EXM_OK;
+}
+
+static exm_status bring(xm_store *store, xm_place place)
+{
+    if (xm_store_is_zero(store) || store->blocks[place].data)
+        return EXM_OK;
+    xm_device *gpu = xm_store_device(store, XM_GPU);
+    xm_block *blocks = store->blocks;
+    size_t bytes = xm_store_bytes(store);
+    XM_TRY(xm_block_take(&blocks[place], xm_store_device(store, place), bytes));
+    exm_status status = place == XM_GPU
+                            ? xm_send_bytes(gpu, &blocks[XM_GPU], blocks[XM_HOST].data, bytes)
+                            : xm_receive_bytes(gpu, blocks[XM_HOST].data, &blocks[XM_GPU], bytes);
+    if (status != EXM_OK)
+        xm_block_give_back(&blocks[place], xm_store_device(store, place));
+    return status;
+}
+
+static xm_planes narrowed(const xm_store *store, xm_place place)
+{
+    xm_planes planes = xm_store_planes(store, place);
+    planes.width = xm_min(planes.width, xm_limbs_for(store->bits));
+    return planes;
+}
+
+exm_status xm_store_read(xm_planes *planes, xm_store *store, xm_place place)
+{
+    XM_TRY(bring(store, place));
+    *planes = narrowed(store, place);
+    return EXM_OK;
+}
+
+static exm_status map_at(xm_store *c, xm_place place, size_t bits, xm_map map, xm_store *a,
+                         xm_store *b, const exm_ring *ring)
+{
+    xm_device *device = xm_store_device(c, place);
+    if (c->layout.rows == 0 || c->layout.cols == 0)
+        return EXM_OK;
+    if (a)
+        XM_TRY(xm_store_read(&map.a, a, place));
+    if (b)
+        XM_TRY(xm_store_read(&map.b, b, place));
+    XM_TRY(xm_get_modulus(&map.modulus, device, ring));
+    XM_TRY(xm_store_allocate(&map.c, c, place, bits));
+    exm_status status = XM_RUN(device, map, &map);
+    if (status != EXM_OK)
+        xm_store_clear(c);
+    return status;
+}
+
+exm_status xm_store_map(xm_store *c, size_t bits, xm_map map, xm_store *a, xm_store *b,
+                        const exm_ring *ring)
+{
+    bool on_gpu = xm_store_place(a ? a : c) == XM_GPU || (b && xm_store_place(b) == XM_GPU);
+    return map_at(c, on_gpu ? XM_GPU : XM_HOST, bits, map, a, b, ring);
+}
+
+exm_status xm_store_reduce(xm_store *c, xm_store *a, const exm_ring *ring)
+{
+    if (xm_store_is_zero(a) || xm_ring_is_trivial(ring))
+        return EXM_OK;
+    if (xm_ring_holds(ring, a->bits) && ring->limb_size == a->layout.limb_size)
+        xm_store_move(c, a);
+    else
+        XM_TRY(xm_store_map(c, ring->bits, (xm_map){.operation = XM_REDUCE}, a, NULL, ring));
+    c->loose = true;
+    return EXM_OK;
+}
+
+exm_status xm_store_edit(xm_planes *planes, xm_store *store, xm_place place, size_t bits)
+{
+    if (xm_limbs_for(bits) > store->layout.width) {
+        xm_store wider = zero_like(store);
+        XM_TRY(map_at(&wider, place, bits, (xm_map){.operation = XM_COPY}, store, NULL, NULL));
+        xm_store_move(store, &wider);
+    }
+    XM_TRY(bring(store, place));
+    xm_place other = place == XM_HOST ? XM_GPU : XM_HOST;
+    xm_block_give_back(&store->blocks[other], xm_store_device(store, other));
+    store->bits = xm_max(store->bits, bits);
+    store->loose = true;
+    *planes = xm_store_planes(store, place);
+    return EXM_OK;
+}
+
+xm_place xm_store_place(const xm_store *store)
+{
+    return store->blocks[XM_GPU].data && xm_ctx_try_gpu(store->ctx) ? XM_GPU : store->ctx->home;
+}
+
+exm_status xm_store_measure(xm_extent *extent, xm_store *store)
+{
+    *extent = (xm_extent){1, false};
+    if (!xm_store_is_zero(store)) {
+        xm_place place = store->blocks[XM_HOST].data ? XM_HOST : XM_GPU;
+        xm_planes planes = narrowed(store, place);
+        XM_TRY(XM_RUN(xm_store_device(store, place), measure, extent, &planes));
+    }
+    store->bits = extent->bits;
+    store->loose = false;
+    return EXM_OK;
+}
+
+exm_status xm_store_tighten(xm_store *store)
+{
+    xm_extent extent;
+    /* One byte is one digit, however few of its bits are in use. */
+    return store->loose && store->bits > 8 ? xm_store_measure(&extent, store) : EXM_OK;
+}
+
+exm_status xm_store_unpack(xm_store *store, xm_visitor unpack)
+{
+    xm_planes planes = narrowed(store, XM_GPU);
+    if (planes.data && !store->blocks[XM_HOST].data &&
+        xm_can_stream(xm_store_device(store, XM_GPU), &planes))
+        return xm_receive(xm_store_device(store, XM_GPU), &planes, unpack);
+    XM_TRY(xm_store_read(&planes, store, XM_HOST));
+    xm_visit(store->ctx->pool, &planes, unpack);
+    return EXM_OK;
+}
+
+exm_status xm_store_pack(xm_store *store, xm_place place, size_t bits, xm_visitor pack)
+{
+    xm_planes planes = store->layout;
+    if (planes.rows == 0 || planes.cols == 0)
+        return EXM_OK;
+    planes.width = xm_limbs_for(bits);
+    if (!xm_can_stream(xm_store_device(store, place), &planes))
+        place = XM_HOST;
+    XM_TRY(xm_store_allocate(&planes, store, place, bits));
+    exm_status status =
+        xm_send(xm_store_device(store, place), &planes, store->blocks[place].last_use, pack);
+    if (status != EXM_OK)
+        xm_store_clear(store);
+    return status;
+}

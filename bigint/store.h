@@ -1,0 +1,74 @@
+/* A rectangle of integers that owns its planes, on the host, the GPU or both. */
+#ifndef XM_BIGINT_STORE_H
+#define XM_BIGINT_STORE_H
+
+#include "core/context.h"
+#include "core/transfer.h"
+
+typedef struct {
+    exm_ctx *ctx;               /* borrowed */
+    xm_planes layout;           /* without data; at width 0 all is zero and there are no blocks */
+    xm_block blocks[XM_PLACES]; /* each one that exists is current */
+    size_t bits;                /* hold every entry; the layout may be wider */
+    bool loose;                 /* fewer bits might do, and measuring is worth it */
+} xm_store;
+
+/* All zeros. */
+xm_store xm_store_zero(exm_ctx *ctx, size_t rows, size_t cols, size_t limb_size);
+
+/* Returns the blocks, and leaves all zeros. */
+void xm_store_clear(xm_store *store);
+
+/* Clears `to`, and moves `from` into it. */
+void xm_store_move(xm_store *to, xm_store *from);
+
+static inline bool xm_store_is_zero(const xm_store *store)
+{
+    return store->layout.width == 0;
+}
+
+static inline xm_device *xm_store_device(const xm_store *store, xm_place place)
+{
+    return &store->ctx->devices[place];
+}
+
+/* Sets the layout of a zero store for entries of `bits` bits, and returns the bytes that it needs.
+ */
+size_t xm_store_lay_out(xm_store *store, size_t bits);
+
+size_t xm_store_bytes(const xm_store *store);
+
+/* Gives a zero store that is not empty planes at `place`, for the caller to fill. */
+exm_status xm_store_allocate(xm_planes *planes, xm_store *store, xm_place place, size_t bits);
+
+/* The planes at `place`, which has them, at their full width. */
+xm_planes xm_store_planes(const xm_store *store, xm_place place);
+
+/* A view for reading, no wider than the entries need. It copies them to `place` if need be. */
+exm_status xm_store_read(xm_planes *planes, xm_store *store, xm_place place);
+
+/* A view for changing some entries to values of up to `bits` bits. Other copies are dropped. */
+exm_status xm_store_edit(xm_planes *planes, xm_store *store, xm_place place, size_t bits);
+
+/* Where to work on each entry of a store: where it is, or else where the context wants it. */
+xm_place xm_store_place(const xm_store *store);
+
+/* Finds the true extent of the entries, and tightens `bits` to it. */
+exm_status xm_store_measure(xm_extent *extent, xm_store *store);
+exm_status xm_store_tighten(xm_store *store);
+
+/* Passes every entry to a visitor, from wherever it is. */
+exm_status xm_store_unpack(xm_store *store, xm_visitor unpack);
+
+/* Fills a zero store from a visitor, with entries of `bits` bits, at `place` if it can. */
+exm_status xm_store_pack(xm_store *store, xm_place place, size_t bits, xm_visitor pack);
+
+/* Fills a zero store with the results of `map`, which have `bits` bits. This sets the map's views:
+ * a and b may be NULL. A ring gives the map its modulus. */
+exm_status xm_store_map(xm_store *c, size_t bits, xm_map map, xm_store *a, xm_store *b,
+                        const exm_ring *ring);
+
+/* Fills a zero store with the entries of A as elements of the ring. This may use A up. */
+exm_status xm_store_reduce(xm_store *c, xm_store *a, const exm_ring *ring);
+
+#endif

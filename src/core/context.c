@@ -1,0 +1,340 @@
+/* Contexts, their settings, and what they tell about themselves. */
+#include "core/context.h"
+
+#include <ctype.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/module.h"
+
+/* ---- Making and freeing ---- */
+
+static const char *setting(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && *value ? value : NULL;
+}
+
+/* A whole string as a number up to `limit`, or -1. */
+static long small_number(const char *text, long limit)
+{
+    char *end;
+    long number = strtol(text, &end, 10);
+    return isdigit((unsigned char)*text) && !*end && number <= limit ? number : -1;
+}
+
+static exm_status default_threads(unsigned *threads)
+{
+    const char *text = setting("EXACTMAT_THREADS");
+    long count = text ? small_number(text, XM_MAX_THREADS) : 0;
+    if (count < 0)
+        return xm_fail(EXM_BAD_ARGUMENT, "EXACTMAT_THREADS is \"%.40s\", not a number from 0 to %d",
+                       text, XM_MAX_THREADS);
+    cpu_set_t allowed;
+    if (count == 0)
+        count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                                    : sysconf(_SC_NPROCESSORS_ONLN);
+    *threads = count < 1 ? 1 : (unsigned)xm_min((size_t)count, XM_MAX_THREADS);
+    return EXM_OK;
+}
+
+static exm_status open_gpu(exm_ctx *ctx, int index)
+{
+    const xm_gpu_module *module;
+    xm_backend *backend = NULL;
+    exm_status status = xm_load_gpu_module(&module);
+    if (status == EXM_OK)
+        status = module->open(&backend, index, xm_set_error);
+    if (status != EXM_OK)
+        return xm_fail(status, "cannot use GPU %d: %s", index, exm_last_error());
+    xm_device_init(&ctx->devices[XM_GPU], backend, ctx->pool);
+    ctx->gpu_process = getpid();
+    return EXM_OK;
+}
+
+static exm_status open_devices(exm_ctx *ctx, const char *device)
+{
+    long gpu = strcmp(device, "gpu") == 0        ? 0
+               : strncmp(device, "gpu:", 4) == 0 ? small_number(device + 4, INT16_MAX)
+                                                 : -1;
+    ctx->automatic = strcmp(device, "auto") == 0;
+    if (gpu < 0 && !ctx->automatic && strcmp(device, "cpu") != 0)
+        return xm_fail(EXM_BAD_ARGUMENT, "unknown device \"%.40s\": use auto, cpu, gpu or gpu:N",
+                       device);
+
+    unsigned threads = 1;
+    xm_backend *cpu;
+    XM_TRY(default_threads(&threads));
+    XM_TRY(xm_pool_new(&ctx->pool, threads));
+    XM_TRY(xm_cpu_open(&cpu, ctx->pool));
+    xm_device_init(&ctx->devices[XM_HOST], cpu, ctx->pool);
+
+    ctx->home = gpu < 0 ? XM_HOST : XM_GPU;
+    return gpu < 0 ? EXM_OK : open_gpu(ctx, (int)gpu);
+}
+
+exm_status exm_ctx_new(exm_ctx **ctx, const char *device)
+{
+    XM_REQUIRE(ctx);
+    exm_ctx *made = xm_calloc(1, sizeof *made);
+    XM_TRY(xm_allocated(made));
+    atomic_init(&made->references, 1);
+    const char *verbose = setting("EXACTMAT_VERBOSE");
+    made->verbose = verbose && strcmp(verbose, "0") != 0;
+
+    if (!device)
+        device = setting("EXACTMAT_DEVICE");
+    exm_status status = open_devices(made, device ? device : "auto");
+    if (status == EXM_OK)
+        *ctx = made;
+    else
+        exm_ctx_free(made);
+    return status;
+}
+
+exm_ctx *xm_ctx_keep(exm_ctx *ctx)
+{
+    atomic_fetch_add(&ctx->references, 1);
+    return ctx;
+}
+
+void exm_ctx_free(exm_ctx *ctx)
+{
+    if (!ctx || atomic_fetch_sub(&ctx->references, 1) > 1)
+        return;
+    xm_device_clear(&ctx->devices[XM_GPU]);
+    xm_device_clear(&ctx->devices[XM_HOST]);
+    xm_pool_free(ctx->pool);
+    free(ctx);
+}
+
+bool xm_ctx_try_gpu(exm_ctx *ctx)
+{
+    if (ctx->automatic)
+        ctx->automatic = ctx->devices[XM_GPU].backend ? ctx->gpu_process == getpid()
+                                                      : open_gpu(ctx, 0) == EXM_OK;
+    return ctx->automatic;
+}
+
+exm_status xm_ctx_check(const exm_ctx *ctx)
+{
+    const xm_backend *gpu = ctx->devices[XM_GPU].backend;
+    if (gpu && gpu->failed)
+        return xm_fail(EXM_DEVICE_ERROR, "an earlier fault on %s has failed the context",
+                       gpu->name);
+    return EXM_OK;
+}
+
+/* ---- The default context ---- */
+
+static _Atomic(exm_ctx *) default_ctx;
+
+static void init_lock(exm_ctx *ctx)
+{
+    pthread_mutexattr_t recursive; /* public functions call one another */
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&ctx->lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
+}
+
+/* A fork waits for the call in progress, so that the child finds the context whole and free. */
+static void before_fork(void)
+{
+    pthread_mutex_lock(&default_ctx->lock);
+}
+
+static void after_fork_in_parent(void)
+{
+    pthread_mutex_unlock(&default_ctx->lock);
+}
+
+static void after_fork_in_child(void)
+{
+    init_lock(default_ctx);
+}
+
+exm_status xm_ctx_resolve(exm_ctx **ctx)
+{
+    if (!*ctx && !default_ctx) {
+        exm_ctx *made = NULL, *none = NULL;
+        XM_TRY(exm_ctx_new(&made, NULL));
+        made->shared = true;
+        init_lock(made);
+        if (atomic_compare_exchange_strong(&default_ctx, &none, made))
+            pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+        else
+            exm_ctx_free(made);
+    }
+    if (!*ctx)
+        *ctx = default_ctx;
+    return EXM_OK;
+}
+
+exm_ctx *xm_ctx_lock(exm_ctx *ctx)
+{
+    if (ctx->shared)
+        pthread_mutex_lock(&ctx->lock);
+    return ctx;
+}
+
+void xm_ctx_unlock(exm_ctx *const *ctx)
+{
+    if ((*ctx)->shared)
+        pthread_mutex_unlock(&(*ctx)->lock);
+}
+
+/* ---- Settings ---- */
+
+exm_status exm_ctx_set_threads(exm_ctx *ctx, int threads)
+{
+    if (threads < 0 || threads > XM_MAX_THREADS)
+        return xm_fail(EXM_BAD_ARGUMENT, "%d threads were asked for; the range is 0 to %d", threads,
+                       XM_MAX_THREADS);
+    XM_TRY(xm_ctx_resolve(&ctx));
+    XM_ENTER(ctx);
+    unsigned count = (unsigned)threads;
+    if (count == 0)
+        XM_TRY(default_threads(&count));
+    xm_pool_set_threads(ctx->pool, count);
+    return EXM_OK;
+}
+
+exm_status exm_ctx_set_algorithm(exm_ctx *ctx, const char *algorithm)
+{
+    XM_REQUIRE(algorithm);
+    bool residue = strcmp(algorithm, "residue") == 0;
+    if (!residue && strcmp(algorithm, "auto") != 0)
+        return xm_fail(EXM_BAD_ARGUMENT, "unknown algorithm \"%.40s\": use auto or residue",
+                       algorithm);
+    XM_TRY(xm_ctx_resolve(&ctx));
+    XM_ENTER(ctx);
+    ctx->force_engine = residue;
+    return EXM_OK;
+}
+
+exm_status exm_ctx_sync(exm_ctx *ctx)
+{
+    XM_TRY(xm_ctx_resolve(&ctx));
+    XM_ENTER(ctx);
+    xm_backend *gpu = ctx->devices[XM_GPU].backend;
+    return gpu && ctx->gpu_process == getpid() ? gpu->run->sync(gpu) : EXM_OK;
+}
+
+/* ---- Telling ---- */
+
+/* The default context's text is kept for each thread, since all threads share the context. */
+static char *text_of(exm_ctx *ctx)
+{
+    static _Thread_local char own[sizeof ctx->text];
+    char *text = ctx->shared ? own : ctx->text;
+    text[0] = '\0';
+    return text;
+}
+
+__attribute__((format(printf, 3, 4))) static void append(char *text, size_t size,
+                                                         const char *format, ...)
+{
+    size_t length = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text + length, size - length, format, arguments);
+    va_end(arguments);
+}
+
+void xm_ctx_describe_plan(char *text, size_t size, const exm_ctx *ctx)
+{
+    const xm_report *report = &ctx->report;
+    const char *products = report->products == 1 ? "product" : "products";
+    text[0] = '\0';
+    if (report->lowering == XM_DIRECT)
+        append(text, size, "direct limb arithmetic");
+    else if (report->lowering == XM_DIGITS)
+        append(text, size, "residue engine: digits, %zu plane %s", report->products, products);
+    else
+        append(text, size, "residue engine: %zu %s, %zu plane %s", report->moduli,
+               report->moduli == 1 ? "modulus" : "moduli", report->products, products);
+    if (report->outliers)
+        append(text, size, ", %zu outsized %s apart", report->outliers,
+               report->outliers == 1 ? "entry" : "entries");
+
+    append(text, size, ", on %s (%s", ctx->devices[report->on_gpu].backend->name, report->kernels);
+    unsigned threads = xm_pool_threads(ctx->pool);
+    if (!report->on_gpu)
+        append(text, size, ", %u %s", threads, threads == 1 ? "thread" : "threads");
+    append(text, size, ")");
+}
+
+const char *exm_ctx_last_plan(const exm_ctx *ctx)
+{
+    exm_ctx *resolved = ctx ? (exm_ctx *)ctx : default_ctx; /* only its text changes */
+    if (!resolved)
+        return "";
+    char *text = text_of(xm_ctx_lock(resolved));
+    if (resolved->report.kernels)
+        xm_ctx_describe_plan(text, sizeof ctx->text, resolved);
+    xm_ctx_unlock(&resolved);
+    return text;
+}
+
+static void describe_gpus(char *text, size_t size)
+{
+    const xm_gpu_module *module;
+    int count = 0;
+    if (xm_load_gpu_module(&module) != EXM_OK || module->count(&count, xm_set_error) != EXM_OK)
+        append(text, size, "gpu: unusable: %s\n", exm_last_error());
+    for (int i = 0; i < count; i++) {
+        char line[256];
+        if (module->describe(line, sizeof line, i, xm_set_error) == EXM_OK)
+            append(text, size, "gpu:%d: %s\n", i, line);
+        else
+            append(text, size, "gpu:%d: unusable: %s\n", i, exm_last_error());
+    }
+}
+
+exm_status exm_ctx_info(const char **text, exm_ctx *ctx)
+{
+    XM_REQUIRE(text);
+    XM_TRY(xm_ctx_resolve(&ctx));
+    XM_ENTER(ctx);
+    char found[128], *info = text_of(ctx);
+    unsigned threads = xm_pool_threads(ctx->pool);
+    xm_cpu_list_kernels(found, sizeof found);
+    append(info, sizeof ctx->text, "cpu: %u %s, %s kernels (found: %s)\n", threads,
+           threads == 1 ? "thread" : "threads", xm_ctx_isa(ctx), found);
+    describe_gpus(info, sizeof ctx->text);
+    *text = info;
+    return EXM_OK;
+}
+
+/* ---- For the tests and the benchmarks ---- */
+
+xm_overrides *xm_ctx_overrides(exm_ctx *ctx)
+{
+    return &ctx->overrides;
+}
+
+const xm_report *xm_ctx_report(const exm_ctx *ctx)
+{
+    return &ctx->report;
+}
+
+const char *xm_ctx_isa(const exm_ctx *ctx)
+{
+    return ctx->devices[XM_HOST].backend->kernels;
+}
+
+size_t xm_ctx_allocations(const exm_ctx *ctx)
+{
+    const xm_backend *gpu = ctx->devices[XM_GPU].backend;
+    return ctx->devices[XM_HOST].backend->allocations + (gpu ? gpu->allocations : 0);
+}
+
+const char *xm_lowering_name(xm_lowering lowering)
+{
+    static const char *const names[XM_LOWERINGS] = {"direct", "digits", "modulus", "crt", "crt14"};
+    return names[lowering];
+}

@@ -1,0 +1,56 @@
+/* Contexts: the devices, threads and settings that matrices share. */
+#ifndef XM_CORE_CONTEXT_H
+#define XM_CORE_CONTEXT_H
+
+#include <sys/types.h>
+
+#include "core/device.h"
+#include "core/probe.h"
+
+/* Where planes live and work runs. */
+typedef enum { XM_HOST, XM_GPU, XM_PLACES } xm_place;
+
+struct exm_ctx {
+    atomic_size_t references;
+    xm_pool *pool;
+    xm_device devices[XM_PLACES];
+
+    xm_place home;  /* where new matrices are made */
+    bool automatic; /* each product may choose its place, and the GPU is not known to be unusable */
+    double gpu_savings; /* seconds that an unopened GPU would have saved so far */
+    pid_t gpu_process;  /* the one that opened the GPU: a forked child cannot use it */
+
+    bool force_engine;
+    bool verbose;
+    xm_overrides overrides;
+
+    xm_report report;
+    char text[2048]; /* for exm_ctx_last_plan and exm_ctx_info */
+
+    bool shared; /* the default context, which takes the lock */
+    pthread_mutex_t lock;
+};
+
+/* Replaces NULL by the default context. */
+exm_status xm_ctx_resolve(exm_ctx **ctx);
+
+exm_ctx *xm_ctx_keep(exm_ctx *ctx);
+
+/* Opens the GPU of an automatic context if need be, and says whether it is usable. */
+bool xm_ctx_try_gpu(exm_ctx *ctx);
+
+/* Fails once a device of the context has. */
+exm_status xm_ctx_check(const exm_ctx *ctx);
+
+/* Describes the last product, for people. */
+void xm_ctx_describe_plan(char *text, size_t size, const exm_ctx *ctx);
+
+exm_ctx *xm_ctx_lock(exm_ctx *ctx);
+void xm_ctx_unlock(exm_ctx *const *ctx);
+
+/* Starts a public call on a context, and holds the default context until the scope ends. */
+#define XM_ENTER(context)                                                                     \
+    exm_ctx *const xm_entered __attribute__((cleanup(xm_ctx_unlock))) = xm_ctx_lock(context); \
+    XM_TRY(xm_ctx_check(xm_entered))
+
+#endif

@@ -1,0 +1,82 @@
+/* A back end together with the memory that is kept on it between calls: spare blocks, the
+ * workspace and tables. With these warm, a product asks the system for nothing. */
+#ifndef XM_CORE_DEVICE_H
+#define XM_CORE_DEVICE_H
+
+#include <pthread.h>
+
+#include "core/backend.h"
+#include "core/pool.h"
+#include "core/ring.h"
+
+enum { XM_SPARE_BLOCKS = 16, XM_CACHED_TABLES = 32 };
+
+typedef struct {
+    void *data;
+    size_t size;
+    uint64_t last_use; /* a mark of the back end, after which no queued work touched the block */
+} xm_block;
+
+/* What a table is a function of. */
+typedef struct {
+    int type;
+    size_t parameter[3];
+    const exm_ring *ring; /* or NULL */
+} xm_table_key;
+
+typedef struct {
+    xm_table_key key;
+    xm_block block;
+    uint64_t last_lookup;
+} xm_cached_table;
+
+typedef struct {
+    xm_backend *backend; /* NULL until the device is open */
+    xm_pool *pool;       /* the context's, for the host's side of transfers */
+    unsigned next_slot;
+
+    pthread_mutex_t lock;            /* guards the next three, since any thread may free a matrix */
+    xm_block spare[XM_SPARE_BLOCKS]; /* oldest first */
+    size_t spares;
+    size_t bytes_in_use;
+
+    xm_block workspace;
+    xm_cached_table tables[XM_CACHED_TABLES];
+    uint64_t lookups;
+} xm_device;
+
+/* Calls a primitive of the device's back end. */
+#define XM_RUN(device, primitive, ...) \
+    ((device)->backend->run->primitive((device)->backend, __VA_ARGS__))
+
+/* The device takes over the back end. */
+void xm_device_init(xm_device *device, xm_backend *backend, xm_pool *pool);
+void xm_device_clear(xm_device *device);
+
+static inline bool xm_device_is_host(const xm_device *device)
+{
+    return !device->backend->run->upload;
+}
+
+/* Whether a block holds `bytes` with little waste. */
+static inline bool xm_block_suits(const xm_block *block, size_t bytes)
+{
+    return block->data && block->size >= bytes && block->size - bytes <= bytes / 8 + 64;
+}
+
+/* A block of at least `bytes`, with any contents. Giving back an empty block does nothing. */
+exm_status xm_block_take(xm_block *block, xm_device *device, size_t bytes);
+void xm_block_give_back(xm_block *block, xm_device *device);
+
+/* Memory for one product, valid until the next request. */
+exm_status xm_device_workspace(void **memory, xm_device *device, size_t bytes);
+
+/* Writes a table into zeroed host memory. */
+typedef void xm_table_builder(void *table, const xm_table_key *key);
+
+/* The table of `bytes` for a key, on the device: cached, or else built now. It stays valid during
+ * the next XM_CACHED_TABLES / 4 requests, which is more than one operation makes. */
+exm_status xm_device_table(const void **table, xm_device *device, const xm_table_key *key,
+                           size_t bytes, xm_table_builder *build);
+
+#endif

@@ -1,0 +1,10 @@
+/* Loading the CUDA module. */
+#ifndef XM_CORE_MODULE_H
+#define XM_CORE_MODULE_H
+
+#include "core/backend.h"
+
+/* Loads the module on first use, for the life of the process. Failure is EXM_DEVICE_ERROR. */
+exm_status xm_load_gpu_module(const xm_gpu_module **module);
+
+#endif

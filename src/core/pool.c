@@ -1,0 +1,241 @@
+/* The thread pool. The caller opens a loop and works on it; workers join while it is open. */
+#include "core/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/planes.h"
+
+/* A worker stays awake this long, which spans the gap between two steps of a product. */
+#define SPIN_SECONDS 200e-6
+
+/* Each thread takes about this many pieces of a loop, so that a slow one holds up little. */
+enum { PIECES_PER_THREAD = 16 };
+
+typedef struct worker {
+    struct worker *next;
+    struct crew *crew;
+    pthread_t thread;
+    void *scratch;
+} worker;
+
+/* The part of a pool that a forked child must leave behind. */
+typedef struct crew {
+    pid_t process;
+    worker *workers;
+    unsigned size;
+
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+    atomic_bool stopping;
+    atomic_uint vacancies; /* workers that may still join; changed under the lock */
+    atomic_uint busy;      /* workers that have joined and not left */
+
+    xm_loop_body *body;
+    const void *argument;
+    size_t count, piece;
+    atomic_size_t next;
+} crew;
+
+struct xm_pool {
+    unsigned threads;
+    void *scratch;
+    crew *crew;
+};
+
+double xm_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void take_pieces(crew *c, void *scratch)
+{
+    size_t begin;
+    while ((begin = atomic_fetch_add(&c->next, c->piece)) < c->count)
+        c->body(c->argument, begin, xm_min(begin + c->piece, c->count), scratch);
+}
+
+/* Joins an open loop, or else sleeps until woken and tries once more. */
+static bool join_loop(crew *c)
+{
+    for (double start = xm_now(); xm_now() - start < SPIN_SECONDS;) {
+        if (c->vacancies == 0 || pthread_mutex_trylock(&c->lock) != 0) {
+            sched_yield();
+            continue;
+        }
+        if (c->vacancies > 0)
+            goto locked;
+        pthread_mutex_unlock(&c->lock);
+    }
+    pthread_mutex_lock(&c->lock);
+    if (c->vacancies == 0 && !c->stopping)
+        pthread_cond_wait(&c->wake, &c->lock);
+locked:;
+    bool joined = c->vacancies > 0;
+    if (joined) {
+        c->vacancies--;
+        c->busy++;
+    }
+    pthread_mutex_unlock(&c->lock);
+    return joined;
+}
+
+static void *work(void *argument)
+{
+    worker *self = argument;
+    crew *c = self->crew;
+    while (!c->stopping) {
+        if (join_loop(c)) {
+            take_pieces(c, self->scratch);
+            c->busy--;
+        }
+    }
+    return NULL;
+}
+
+static bool hire(crew *c)
+{
+    worker *w = calloc(1, sizeof *w);
+    if (!w)
+        return false;
+    w->crew = c;
+    w->scratch = aligned_alloc(64, XM_SCRATCH_SIZE);
+
+    /* Signals belong to the host program's threads. */
+    sigset_t all, saved;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &saved);
+    bool started = w->scratch && pthread_create(&w->thread, NULL, work, w) == 0;
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    if (!started) {
+        free(w->scratch);
+        free(w);
+        return false;
+    }
+    w->next = c->workers;
+    c->workers = w;
+    c->size++;
+    return true;
+}
+
+static void dismiss(xm_pool *pool)
+{
+    crew *c = pool->crew;
+    if (!c)
+        return;
+    /* In a forked child the threads are gone, and the lock may be held for good. */
+    bool alive = c->process == getpid();
+    if (alive) {
+        pthread_mutex_lock(&c->lock);
+        c->stopping = true;
+        pthread_cond_broadcast(&c->wake);
+        pthread_mutex_unlock(&c->lock);
+    }
+    while (c->workers) {
+        worker *w = c->workers;
+        c->workers = w->next;
+        if (alive)
+            pthread_join(w->thread, NULL);
+        free(w->scratch);
+        free(w);
+    }
+    if (alive) {
+        pthread_cond_destroy(&c->wake);
+        pthread_mutex_destroy(&c->lock);
+    }
+    free(c);
+    pool->crew = NULL;
+}
+
+/* A crew of `size` workers, or as many as can be had; NULL if that is none. */
+static crew *muster(xm_pool *pool, unsigned size)
+{
+    pid_t process = getpid();
+    if (pool->crew && pool->crew->process != process)
+        dismiss(pool);
+    if (!pool->crew) {
+        pool->crew = calloc(1, sizeof *pool->crew);
+        if (!pool->crew)
+            return NULL;
+        pool->crew->process = process;
+        pthread_mutex_init(&pool->crew->lock, NULL);
+        pthread_cond_init(&pool->crew->wake, NULL);
+    }
+    while (pool->crew->size < size && hire(pool->crew))
+        continue;
+    return pool->crew->size ? pool->crew : NULL;
+}
+
+void xm_pool_run(xm_pool *pool, size_t count, double nanoseconds, xm_loop_body *body,
+                 const void *argument)
+{
+    double worthwhile = (double)count * nanoseconds / XM_THREAD_GRAIN;
+    unsigned threads = (unsigned)xm_min(pool->threads, count);
+    if (worthwhile < threads)
+        threads = (unsigned)worthwhile;
+    crew *c = threads > 1 ? muster(pool, threads - 1) : NULL;
+    if (!c) {
+        body(argument, 0, count, pool->scratch);
+        return;
+    }
+
+    pthread_mutex_lock(&c->lock);
+    c->body = body;
+    c->argument = argument;
+    c->count = count;
+    c->piece = xm_max(1, count / ((size_t)threads * PIECES_PER_THREAD));
+    c->next = 0;
+    c->vacancies = threads - 1;
+    pthread_mutex_unlock(&c->lock);
+    pthread_cond_broadcast(&c->wake);
+
+    take_pieces(c, pool->scratch);
+
+    pthread_mutex_lock(&c->lock);
+    c->vacancies = 0;
+    pthread_mutex_unlock(&c->lock);
+    while (c->busy > 0)
+        sched_yield();
+}
+
+exm_status xm_pool_new(xm_pool **result, unsigned threads)
+{
+    xm_pool *pool = xm_calloc(1, sizeof *pool);
+    XM_TRY(xm_allocated(pool));
+    pool->threads = threads;
+    pool->scratch = aligned_alloc(64, XM_SCRATCH_SIZE);
+    if (!pool->scratch) {
+        free(pool);
+        return xm_fail(EXM_NO_MEMORY, "out of memory: cannot allocate a thread's scratch space");
+    }
+    *result = pool;
+    return EXM_OK;
+}
+
+void xm_pool_free(xm_pool *pool)
+{
+    if (!pool)
+        return;
+    dismiss(pool);
+    free(pool->scratch);
+    free(pool);
+}
+
+unsigned xm_pool_threads(const xm_pool *pool)
+{
+    return pool->threads;
+}
+
+void xm_pool_set_threads(xm_pool *pool, unsigned threads)
+{
+    if (threads < pool->threads)
+        dismiss(pool);
+    pool->threads = threads;
+}

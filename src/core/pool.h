@@ -1,0 +1,33 @@
+/* A small pool of threads for parallel loops. Unlike libgomp's, it survives a fork. */
+#ifndef XM_CORE_POOL_H
+#define XM_CORE_POOL_H
+
+#include "core/status.h"
+
+enum {
+    XM_MAX_THREADS = 4096,
+    XM_SCRATCH_SIZE = 2 << 20, /* bytes of each thread's own, aligned to 64 */
+    XM_THREAD_GRAIN = 10000    /* nanoseconds of work that repay one more thread */
+};
+
+typedef struct xm_pool xm_pool;
+
+/* Does items begin..end-1 of a loop. */
+typedef void xm_loop_body(const void *argument, size_t begin, size_t end, void *scratch);
+
+/* Threads start when a loop first needs them. */
+exm_status xm_pool_new(xm_pool **pool, unsigned threads);
+void xm_pool_free(xm_pool *pool);
+
+unsigned xm_pool_threads(const xm_pool *pool);
+void xm_pool_set_threads(xm_pool *pool, unsigned threads);
+
+/* Runs a loop of `count` items, each of very roughly `nanoseconds`, on as many threads as pay. It
+ * cannot fail: without threads, the caller does all the work. */
+void xm_pool_run(xm_pool *pool, size_t count, double nanoseconds, xm_loop_body *body,
+                 const void *argument);
+
+/* Seconds on a monotonic clock. */
+double xm_now(void);
+
+#endif

@@ -1,0 +1,62 @@
+/* Plane products on Intel's AMX. A block of a plane is exactly one of its tile registers. */
+#include "cpu/avx512.h"
+
+enum { RUN_BLOCKS = 32, BLOCK_ROWS = 384 };
+
+#include "cpu/multiply.h"
+
+/* Registers 0 to 3 hold the four quarters of the sums, 4 and 5 the left panels, 6 and 7 the right.
+ * The left ones stream past the first-level cache, which is left to the right ones. */
+XM_INLINE void multiply_panels(tile sums, lines left, lines right, size_t blocks, bool two_left,
+                               bool two_right)
+{
+    _tile_zero(0);
+    _tile_zero(1);
+    _tile_zero(2);
+    _tile_zero(3);
+    for (size_t at = 0; at < blocks * XM_BLOCK_BYTES; at += XM_BLOCK_BYTES) {
+        _tile_stream_loadd(4, left.data + at, 64);
+        _tile_loadd(6, right.data + at, 64);
+        _tile_dpbssd(0, 4, 6);
+        if (two_right) {
+            _tile_loadd(7, right.data + right.panel_stride + at, 64);
+            _tile_dpbssd(1, 4, 7);
+        }
+        if (two_left) {
+            _tile_stream_loadd(5, left.data + left.panel_stride + at, 64);
+            _tile_dpbssd(2, 5, 6);
+        }
+        if (two_left && two_right)
+            _tile_dpbssd(3, 5, 7);
+    }
+    _tile_stored(0, &sums[0][0], sizeof *sums);
+    if (two_right)
+        _tile_stored(1, &sums[0][XM_PANEL], sizeof *sums);
+    if (two_left)
+        _tile_stored(2, &sums[XM_PANEL][0], sizeof *sums);
+    if (two_left && two_right)
+        _tile_stored(3, &sums[XM_PANEL][XM_PANEL], sizeof *sums);
+}
+
+XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const void *right_scratch)
+{
+    (void)right_scratch;
+    multiply_panels(sums, left, right, r.blocks, left.count > XM_PANEL, right.count > XM_PANEL);
+}
+
+static void multiply_with_tiles(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    static const _Alignas(64) struct {
+        uint8_t palette, start_row, reserved[14];
+        uint16_t row_bytes[16];
+        uint8_t rows[16];
+    } shapes = {.palette = 1,
+                .row_bytes = {64, 64, 64, 64, 64, 64, 64, 64},
+                .rows = {16, 16, 16, 16, 16, 16, 16, 16}};
+    _tile_loadconfig(&shapes);
+    multiply(argument, begin, end, scratch);
+    _tile_release();
+}
+
+const xm_cpu_kernels xm_amx_kernels = {
+    "amx", xm_avx512_encode, multiply_with_tiles, xm_avx512_decode, BLOCK_ROWS, 0};

@@ -1,0 +1,47 @@
+/* The operations of vector.h in AVX-512, for the VNNI and the AMX kernels. */
+#ifndef XM_CPU_AVX512_H
+#define XM_CPU_AVX512_H
+
+#include <immintrin.h>
+
+#define LANES 16
+#include "cpu/vector.h"
+
+XM_INLINE __mmask16 first_lanes(size_t count)
+{
+    return (__mmask16)((1U << count) - 1);
+}
+
+XM_INLINE vec load_some(const uint32_t *from, size_t count)
+{
+    return (vec)_mm512_maskz_loadu_epi32(first_lanes(count), from);
+}
+
+XM_INLINE void store_some(uint32_t *to, vec x, size_t count)
+{
+    _mm512_mask_storeu_epi32(to, first_lanes(count), (__m512i)x);
+}
+
+XM_INLINE vec load_bytes(const uint8_t *from)
+{
+    return (vec)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)from));
+}
+
+XM_INLINE void store_bytes(uint8_t *to, vec x)
+{
+    _mm_storeu_si128((__m128i *)to, _mm512_cvtepi32_epi8((__m512i)x));
+}
+
+XM_INLINE vec multiply_high(vec x, uint32_t y)
+{
+    __m512i even = _mm512_mul_epu32((__m512i)x, (__m512i)splat(y));
+    __m512i odd = _mm512_mul_epu32(_mm512_srli_epi64((__m512i)x, 32), (__m512i)splat(y));
+    return (vec)_mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_CDAB);
+}
+
+XM_INLINE vec lesser(vec x, vec y)
+{
+    return (vec)_mm512_min_epu32((__m512i)x, (__m512i)y);
+}
+
+#endif

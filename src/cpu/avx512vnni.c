@@ -1,0 +1,114 @@
+/* Kernels for AVX-512 VNNI, which multiplies unsigned bytes by signed ones. */
+#include "cpu/avx512.h"
+
+/* ---- Conversions ---- */
+
+#define DOT_ROWS 4
+
+typedef vec dot_bytes, dot_weights;
+
+XM_INLINE dot_bytes as_bytes(vec x)
+{
+    return x;
+}
+
+XM_INLINE dot_weights as_weights(uint32_t word)
+{
+    return splat(word);
+}
+
+/* In assembly, because GCC copies every sum of the intrinsic to another register and back. */
+XM_INLINE vec dot(vec sum, dot_bytes x, dot_weights y)
+{
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(x), "v"(y));
+    return sum;
+}
+
+#include "cpu/decode.h"
+#include "cpu/encode.h"
+
+void xm_avx512_encode(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    encode(argument, begin, end, scratch);
+}
+
+void xm_avx512_decode(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    decode(argument, begin, end, scratch);
+}
+
+/* ---- Plane products ----
+ * The left bytes come with 128 added, so each sum starts at -128 times its right line's total.
+ * Sums may wrap on the way, and still end right ("sum bound"). */
+
+#define PREPARES_RIGHT
+enum { RUN_BLOCKS = 32, BLOCK_ROWS = 192 };
+
+#include "cpu/multiply.h"
+
+XM_INLINE lines prepare_right(lines right, run r, void *scratch)
+{
+    for (size_t panel = 0; panel * XM_PANEL < right.count; panel++) {
+        const int8_t *y = right.data + panel * right.panel_stride;
+        vec totals[4] = {{0}};
+        for (size_t w = 0; w < 16 * r.blocks; w += 4) {
+            XM_UNROLL
+            for (size_t i = 0; i < 4; i++)
+                totals[i] = dot(totals[i], splat(0x80808080), load(y + 64 * (w + i)));
+        }
+        ((vec *)scratch)[panel] = -(totals[0] + totals[1] + totals[2] + totals[3]);
+    }
+    return right;
+}
+
+/* Eight lines by one or two panels, added to the eight rows at `from`, `from_stride` apart. */
+XM_INLINE void multiply_strip(uint32_t (*sums)[XM_TILE], const uint32_t *from, size_t from_stride,
+                              const int8_t *x, const int8_t *y, size_t panel_stride, size_t blocks,
+                              size_t panels)
+{
+    vec part[8][2];
+    XM_UNROLL
+    for (size_t i = 0; i < 8 * panels; i++)
+        part[i / panels][i % panels] = load(from + i / panels * from_stride + i % panels * LANES);
+
+    for (size_t b = 0; b < blocks; b++, x += XM_BLOCK_BYTES, y += XM_BLOCK_BYTES) {
+        XM_UNROLL
+        for (size_t w = 0; w < 16; w++) {
+            vec y0 = load(y + 64 * w), y1 = load(y + (panels - 1) * panel_stride + 64 * w);
+            if (w < 8)
+                __builtin_prefetch(x + XM_BLOCK_BYTES + 64 * w);
+            XM_UNROLL
+            for (size_t i = 0; i < 8; i++) {
+                vec word = splat(load_word(x + 64 * i + 4 * w));
+                part[i][0] = dot(part[i][0], word, y0);
+                if (panels == 2)
+                    part[i][1] = dot(part[i][1], word, y1);
+            }
+        }
+    }
+
+    XM_UNROLL
+    for (size_t i = 0; i < 8 * panels; i++)
+        store(&sums[i / panels][i % panels * LANES], part[i / panels][i % panels]);
+}
+
+XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const void *right_scratch)
+{
+    enum { CHUNK = 8 }; /* blocks of both panels that stay in the first-level cache */
+    for (size_t b = 0; b < r.blocks; b += CHUNK) {
+        size_t blocks = xm_min(CHUNK, r.blocks - b), stride = b == 0 ? 0 : XM_TILE;
+        const int8_t *y = right.data + b * XM_BLOCK_BYTES;
+        for (size_t i = 0; i < left.count; i += 8) {
+            const int8_t *x =
+                some_lines(left, i, 0).data + b * XM_BLOCK_BYTES + 64 * (i % XM_PANEL);
+            const uint32_t *from = b == 0 ? right_scratch : sums[i];
+            if (right.count > XM_PANEL)
+                multiply_strip(sums + i, from, stride, x, y, right.panel_stride, blocks, 2);
+            else
+                multiply_strip(sums + i, from, stride, x, y, right.panel_stride, blocks, 1);
+        }
+    }
+}
+
+const xm_cpu_kernels xm_avx512vnni_kernels = {"avx512vnni",     xm_avx512_encode, multiply,
+                                              xm_avx512_decode, BLOCK_ROWS,       0x80808080};

@@ -1,0 +1,27 @@
+/* The CPU back end's state, and the primitives that need no particular instruction set. */
+#ifndef XM_CPU_CPU_H
+#define XM_CPU_CPU_H
+
+#include "cpu/kernels.h"
+
+typedef struct {
+    xm_backend backend;
+    xm_pool *pool;
+    const xm_cpu_kernels *kernels;
+} xm_cpu;
+
+static inline xm_cpu *xm_cpu_of(xm_backend *backend)
+{
+    return (xm_cpu *)backend;
+}
+
+/* The best kernels that the processor and $EXACTMAT_ISA allow. */
+exm_status xm_cpu_choose_kernels(const xm_cpu_kernels **kernels);
+
+exm_status xm_cpu_map(xm_backend *backend, const xm_map *map);
+exm_status xm_cpu_measure(xm_backend *backend, xm_extent *extent, const xm_planes *a);
+exm_status xm_cpu_transpose(xm_backend *backend, const xm_planes *c, const xm_planes *a);
+exm_status xm_cpu_direct(xm_backend *backend, const xm_planes *c, const xm_planes *a,
+                         const xm_planes *b);
+
+#endif

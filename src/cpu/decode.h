@@ -1,0 +1,187 @@
+/* Decoding, for the instruction set that includes this: residues or sums to limb planes.
+ * Carries run from byte to byte, so that every lane stays within 32 bits ("column bound"). */
+#ifndef XM_CPU_DECODE_H
+#define XM_CPU_DECODE_H
+
+#include "cpu/dots.h"
+
+/* Up to LANES entries of a row: where they are in the input and in the output. */
+typedef struct {
+    size_t in, out, count;
+} lanes;
+
+XM_INLINE void decode_bytes(const xm_decode *job, lanes s)
+{
+    vec r = load_bytes((const uint8_t *)job->in.data + s.in);
+    uint8_t centred[LANES];
+    store_bytes(centred, r - ((vec)(r >= job->modulus.bound[0]) & job->modulus.n[0]));
+    if (s.count == LANES)
+        memcpy(xm_address(&job->out, s.out, 0), centred, LANES);
+    else
+        memcpy(xm_address(&job->out, s.out, 0), centred, s.count);
+}
+
+XM_INLINE void decode_digits(const xm_decode *job, lanes s)
+{
+    const uint32_t *sums = (const uint32_t *)job->in.data + s.in;
+    unsigned spare = job->modulus.width ? (unsigned)(-job->modulus.bits % 32) : 0;
+    vec carry = {0};
+    for (size_t l = 0; l < job->out.width; l++) {
+        uint32_t *to = xm_address(&job->out, s.out, l);
+        vec old = load_some(to, job->accumulate ? s.count : 0), limb = {0};
+        XM_UNROLL
+        for (size_t j = 0; j < 4; j++) {
+            size_t plane = 4 * l + j;
+            vec sum = plane < job->planes ? load(sums + plane * job->in.plane_stride) : splat(0);
+            vec low = carry + (sum & 255) + (old >> 8 * j & 255);
+            limb = limb >> 8 | low << 24;
+            carry = shift_signed(low, 8) + shift_signed(sum, 8);
+        }
+        store_some(to, l + 1 < job->out.width ? limb : shift_signed(limb << spare, (int)spare),
+                   s.count);
+    }
+}
+
+/* The state of four vectors of entries, as the rows of the table go by. */
+typedef struct {
+    strip_word *residues;
+    size_t words;
+    vec crt_quotient[4], ring_quotient[4];
+    vec carry[4], limb[4];
+} combination;
+
+/* Sets c->limb to the low 32 bits of a row's sum, and c->carry to the rest. */
+XM_INLINE void combine_row(combination *c, const xm_decode *job, size_t row, int quotients)
+{
+    const uint32_t *weights = job->table.weights + 4 * row * job->table.words;
+    uint32_t wrap = job->table.wrap[row],
+             n = quotients > 1 ? job->modulus.n[row - XM_ROW_LIMBS] : 0;
+    XM_UNROLL
+    for (size_t first = 0; first < 4; first += DOT_ROWS) {
+        vec sums[DOT_ROWS][4] = {{{0}}};
+        add_dots(sums, c->residues, c->words, weights + first, 1, 4);
+        XM_UNROLL
+        for (size_t j = 0; j < DOT_ROWS; j++, wrap >>= 8, n >>= 8) {
+            XM_UNROLL
+            for (size_t e = 0; e < 4; e++) {
+                vec column = sums[j][e];
+                if (quotients > 0)
+                    column += c->crt_quotient[e] * (wrap & 255);
+                if (quotients > 1)
+                    column -= c->ring_quotient[e] * (n & 255);
+                column += c->carry[e];
+                c->limb[e] = c->limb[e] >> 8 | column << 24;
+                c->carry[e] = shift_signed(column, 8);
+            }
+        }
+    }
+}
+
+/* The whole part of a row of fractions, to which `addend` is added. */
+XM_INLINE void find_quotient(vec quotient[4], combination *c, const xm_decode *job, size_t row,
+                             uint32_t addend)
+{
+    c->carry[0] = c->carry[1] = c->carry[2] = c->carry[3] = splat(addend);
+    combine_row(c, job, row, row == XM_ROW_RING);
+    XM_UNROLL
+    for (size_t e = 0; e < 4; e++) {
+        quotient[e] = c->carry[e] << (32 - XM_FRACTION_BITS) | c->limb[e] >> XM_FRACTION_BITS;
+        c->carry[e] = splat(0);
+    }
+}
+
+XM_INLINE void load_residues(strip_word *words, const xm_decode *job, const lanes s[4])
+{
+    size_t last = job->table.inputs - 1;
+    for (size_t w = 0; 4 * w <= last; w++) {
+        const uint8_t *p[4]; /* past the last plane, any bytes will do: their weights are zero */
+        XM_UNROLL
+        for (size_t j = 0; j < 4; j++) {
+            p[j] = (const uint8_t *)job->in.data + xm_min(4 * w + j, last) * job->in.plane_stride;
+            __builtin_prefetch(p[j] + s[0].in + 128);
+        }
+        XM_UNROLL
+        for (size_t e = 0; e < 4; e++)
+            words[w][e] = as_bytes(pack(load_bytes(p[0] + s[e].in), load_bytes(p[1] + s[e].in),
+                                        load_bytes(p[2] + s[e].in), load_bytes(p[3] + s[e].in)));
+    }
+}
+
+XM_INLINE bool any(vec x)
+{
+    uint64_t pairs[LANES / 2], all = 0;
+    memcpy(pairs, &x, sizeof x);
+    for (size_t i = 0; i < LANES / 2; i++)
+        all |= pairs[i];
+    return all != 0;
+}
+
+XM_INLINE void decode_residues(const xm_decode *job, const lanes s[4], bool modular, void *scratch)
+{
+    combination c = {.residues = scratch, .words = xm_div_up(job->table.inputs, 4)};
+    vec doubtful[4] = {{0}};
+    load_residues(c.residues, job, s);
+    find_quotient(c.crt_quotient, &c, job, XM_ROW_CRT, 1U << (XM_FRACTION_BITS - 1));
+    if (modular) {
+        find_quotient(c.ring_quotient, &c, job, XM_ROW_RING, job->table.half);
+        XM_UNROLL
+        for (size_t e = 0; e < 4; e++)
+            doubtful[e] = (vec)((c.limb[e] & ((1U << XM_FRACTION_BITS) - 1)) >= job->table.doubt);
+    }
+
+    for (size_t l = 0; l < job->out.width; l++) {
+        combine_row(&c, job, XM_ROW_LIMBS + l, 1 + modular);
+        XM_UNROLL
+        for (size_t e = 0; e < 4; e++)
+            store_some(xm_address(&job->out, s[e].out, l), c.limb[e], s[e].count);
+    }
+
+    if (modular && any(doubtful[0] | doubtful[1] | doubtful[2] | doubtful[3]))
+        for (size_t e = 0; e < 4; e++)
+            for (size_t i = 0; i < s[e].count; i++)
+                if (doubtful[e][i])
+                    xm_settle(&job->out, s[e].out + i, &job->modulus);
+}
+
+static void decode_strip(const xm_decode *job, const lanes s[4], void *scratch)
+{
+    if (job->modulus.width)
+        decode_residues(job, s, true, scratch);
+    else
+        decode_residues(job, s, false, scratch);
+}
+
+/* Vectors are gathered into strips of four across the ends of rows, so short rows waste little. */
+static void decode(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    const xm_decode job = *(const xm_decode *)argument; /* a copy, which no store can alias */
+    size_t per_row = xm_div_up(job.out.cols, XM_PANEL), waiting = 0;
+    lanes pending[4];
+
+    for (size_t row = begin / per_row; row * per_row < end; row++) {
+        size_t first = (xm_max(begin, row * per_row) - row * per_row) * XM_PANEL;
+        size_t limit = xm_min((end - row * per_row) * XM_PANEL, job.out.cols);
+        if (job.lower)
+            limit = xm_min(limit, row + 1);
+        for (size_t col = first; col < limit; col += LANES) {
+            lanes s = {row * job.in.row_stride + col, xm_at(&job.out, row, col),
+                       xm_min(limit - col, LANES)};
+            if (job.out.limb_size == 1) {
+                decode_bytes(&job, s);
+            } else if (!job.table.weights) {
+                decode_digits(&job, s);
+            } else {
+                pending[waiting++] = s;
+                if (waiting == 4)
+                    decode_strip(&job, pending, scratch);
+                waiting %= 4;
+            }
+        }
+    }
+    for (size_t e = waiting; waiting > 0 && e < 4; e++)
+        pending[e] = (lanes){pending[0].in, pending[0].out, 0};
+    if (waiting > 0)
+        decode_strip(&job, pending, scratch);
+}
+
+#endif

@@ -1,0 +1,242 @@
+/* Products by plain limb arithmetic, for matrices too small, too skinny or too wide for planes. */
+#include <string.h>
+
+#include "core/convert.h"
+#include "cpu/cpu.h"
+
+typedef struct {
+    xm_planes c, a, b;
+    size_t a_words, b_words;
+    size_t block_rows, block_cols;
+} product;
+
+/* The product that makes one block of C. */
+static product nth_block(const product *p, size_t index)
+{
+    size_t across = xm_div_up(p->c.cols, p->block_cols);
+    size_t row = index / across * p->block_rows, col = index % across * p->block_cols;
+    size_t rows = xm_min(p->block_rows, p->c.rows - row);
+    size_t cols = xm_min(p->block_cols, p->c.cols - col);
+    product block = *p;
+    block.c = xm_window(&p->c, row, col, rows, cols);
+    block.a = xm_window(&p->a, row, 0, rows, p->a.cols);
+    block.b = xm_window(&p->b, 0, col, p->b.rows, cols);
+    return block;
+}
+
+/* ---- Narrow entries ----
+ * A run along k of a row of A is laid out as [word][k], and of a column of B likewise with its
+ * words in reverse. All the word products of one weight are then one long dot product. */
+
+/* A signed sum of 192 bits. */
+typedef struct {
+    unsigned __int128 low;
+    uint64_t high;
+} accumulator;
+
+/* An entry's top word is signed, and the rest are not. */
+XM_INLINE void add_dot(accumulator *sum, const uint64_t *x, const uint64_t *y, size_t count,
+                       bool x_signed, bool y_signed)
+{
+    for (size_t i = 0; i < count; i++) {
+        unsigned __int128 term = (x_signed ? (unsigned __int128)(int64_t)x[i] : x[i]) *
+                                 (y_signed ? (unsigned __int128)(int64_t)y[i] : y[i]);
+        uint64_t sign = x_signed || y_signed ? (uint64_t)((int64_t)(term >> 64) >> 63) : 0;
+        sum->high += sign + __builtin_add_overflow(sum->low, term, &sum->low);
+    }
+}
+
+/* total += x . y, mod 2^(64 words). */
+static void add_product(uint64_t *total, size_t words, const product *p, const uint64_t *x,
+                        const uint64_t *y, size_t k)
+{
+    size_t x_top = p->a_words - 1, y_top = p->b_words - 1;
+    accumulator sum = {0, 0};
+    for (size_t s = 0; s < words; s++) {
+        sum.high += __builtin_add_overflow(sum.low, total[s], &sum.low);
+        if (s == x_top + y_top) {
+            add_dot(&sum, x + x_top * k, y, k, true, true);
+        } else if (s < x_top + y_top) {
+            size_t first = s < y_top ? 0 : s - y_top + 1, end = xm_min(s + 1, x_top);
+            if (s >= y_top)
+                add_dot(&sum, x + (s - y_top) * k, y, k, false, true);
+            add_dot(&sum, x + first * k, y + (y_top + first - s) * k, (end - first) * k, false,
+                    false);
+            if (s >= x_top)
+                add_dot(&sum, x + x_top * k, y + (y_top + x_top - s) * k, k, true, false);
+        }
+        total[s] = (uint64_t)sum.low;
+        sum.low = sum.low >> 64 | (unsigned __int128)sum.high << 64;
+        sum.high = (uint64_t)((int64_t)sum.high >> 63);
+    }
+}
+
+/* Word i of `count` entries, `step` apart. */
+XM_INLINE void gather(uint64_t *to, const xm_planes *from, size_t at, size_t step, size_t count,
+                      size_t i)
+{
+    if (from->limb_size == 1) {
+        const int8_t *bytes = xm_address(from, at, 0);
+        for (size_t j = 0; j < count; j++)
+            to[j] = (uint64_t)(int64_t)bytes[j * step];
+        return;
+    }
+    const uint32_t *low = xm_address(from, at, 2 * i);
+    if (2 * i + 1 < from->width)
+        for (size_t j = 0, next = from->plane_stride; j < count; j++)
+            to[j] = (uint64_t)low[next + j * step] << 32 | low[j * step];
+    else
+        for (size_t j = 0; j < count; j++)
+            to[j] = (uint64_t)(int64_t)(int32_t)low[j * step];
+}
+
+static void multiply_narrow_block(const product *p, uint64_t *scratch)
+{
+    enum { CACHED_WORDS = 3072, SHORTEST_RUN = 16 };
+    size_t rows = p->c.rows, cols = p->c.cols, words = xm_div_up(p->c.width, 2);
+    size_t step = xm_max(SHORTEST_RUN, CACHED_WORDS / (p->a_words + cols * p->b_words));
+    uint64_t *totals = scratch, *x = totals + rows * cols * words, *y = x + p->a_words * step;
+    memset(totals, 0, rows * cols * words * sizeof *totals);
+
+    for (size_t first = 0; first < p->a.cols; first += step) {
+        size_t k = xm_min(step, p->a.cols - first), column = p->b_words * k;
+        for (size_t w = 0; w < p->b_words; w++)
+            for (size_t j = 0; j < cols; j++)
+                gather(y + (j + 1) * column - (w + 1) * k, &p->b, xm_at(&p->b, first, j),
+                       p->b.row_stride, k, w);
+        for (size_t i = 0; i < rows; i++) {
+            for (size_t w = 0; w < p->a_words; w++)
+                gather(x + w * k, &p->a, xm_at(&p->a, i, first), 1, k, w);
+            for (size_t j = 0; j < cols; j++)
+                add_product(totals + (i * cols + j) * words, words, p, x, y + j * column, k);
+        }
+    }
+
+    for (size_t l = 0; l < p->c.width; l++) {
+        for (size_t i = 0; i < rows; i++) {
+            uint32_t *to = xm_address(&p->c, xm_at(&p->c, i, 0), l);
+            for (size_t j = 0; j < cols; j++)
+                to[j] = (uint32_t)(totals[(i * cols + j) * words + l / 2] >> l % 2 * 32);
+        }
+    }
+}
+
+static void multiply_narrow(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    for (size_t i = begin; i < end; i++) {
+        product block = nth_block(argument, i);
+        multiply_narrow_block(&block, scratch);
+    }
+}
+
+/* ---- Wide entries ----
+ * Winograd's pairs halve the products: x0 y0 + x1 y1 = (x0 + y1)(x1 + y0) - x0 x1 - y0 y1, and the
+ * last two terms serve a whole row and a whole column. */
+
+/* Two neighbours along k of a row or a column, and the sum of their products so far. */
+typedef struct {
+    mpz_t entry[2], own;
+} line;
+
+typedef struct {
+    mpz_t totals[XM_DIRECT_BLOCK][XM_DIRECT_BLOCK];
+    line x[XM_DIRECT_BLOCK], y[XM_DIRECT_BLOCK];
+    mpz_t u, v;
+} integers;
+
+static void for_each_integer(integers *z, const product *p, void (*apply)(mpz_ptr))
+{
+    for (size_t i = 0; i < p->c.rows + p->c.cols; i++) {
+        line *l = i < p->c.rows ? &z->x[i] : &z->y[i - p->c.rows];
+        apply(l->entry[0]);
+        apply(l->entry[1]);
+        apply(l->own);
+        for (size_t j = 0; i < p->c.rows && j < p->c.cols; j++)
+            apply(z->totals[i][j]);
+    }
+    apply(z->u);
+    apply(z->v);
+}
+
+static void add_terms(integers *z, const product *p, size_t first, size_t count)
+{
+    size_t rows = p->c.rows, cols = p->c.cols;
+    for (size_t e = 0; e < count; e++) {
+        for (size_t i = 0; i < rows; i++)
+            xm_entry_get_mpz(z->x[i].entry[e], &p->a, xm_at(&p->a, i, first + e));
+        for (size_t j = 0; j < cols; j++)
+            xm_entry_get_mpz(z->y[j].entry[e], &p->b, xm_at(&p->b, first + e, j));
+    }
+    for (size_t i = 0; count == 2 && i < rows + cols; i++) {
+        line *l = i < rows ? &z->x[i] : &z->y[i - rows];
+        mpz_addmul(l->own, l->entry[0], l->entry[1]);
+    }
+    for (size_t i = 0; i < rows; i++) {
+        for (size_t j = 0; j < cols; j++) {
+            if (count == 1) {
+                mpz_addmul(z->totals[i][j], z->x[i].entry[0], z->y[j].entry[0]);
+            } else {
+                mpz_add(z->u, z->x[i].entry[0], z->y[j].entry[1]);
+                mpz_add(z->v, z->x[i].entry[1], z->y[j].entry[0]);
+                mpz_addmul(z->totals[i][j], z->u, z->v);
+            }
+        }
+    }
+}
+
+static void multiply_wide(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    integers *z = scratch;
+    for (size_t index = begin; index < end; index++) {
+        product p = nth_block(argument, index);
+        size_t rows = p.c.rows, cols = p.c.cols, k = p.a.cols;
+        size_t step = xm_direct_pairs(p.a_words, p.b_words) && rows * cols > rows + cols ? 2 : 1;
+        for_each_integer(z, &p, mpz_init);
+        for (size_t first = 0; first < k; first += step)
+            add_terms(z, &p, first, xm_min(step, k - first));
+        for (size_t i = 0; i < rows; i++) {
+            for (size_t j = 0; j < cols; j++) {
+                mpz_sub(z->totals[i][j], z->totals[i][j], z->x[i].own);
+                mpz_sub(z->totals[i][j], z->totals[i][j], z->y[j].own);
+                xm_entry_set_mpz(&p.c, xm_at(&p.c, i, j), z->totals[i][j]);
+            }
+        }
+        for_each_integer(z, &p, mpz_clear);
+    }
+}
+
+/* ---- Sharing the blocks ---- */
+
+static size_t blocks_in(const product *p)
+{
+    return xm_div_up(p->c.rows, p->block_rows) * xm_div_up(p->c.cols, p->block_cols);
+}
+
+static size_t even_block(size_t size)
+{
+    return size <= XM_DIRECT_BLOCK ? size : xm_div_up(size, xm_div_up(size, XM_DIRECT_BLOCK));
+}
+
+exm_status xm_cpu_direct(xm_backend *backend, const xm_planes *c, const xm_planes *a,
+                         const xm_planes *b)
+{
+    xm_pool *pool = xm_cpu_of(backend)->pool;
+    product p = {*c,
+                 *a,
+                 *b,
+                 xm_div_up(a->width, 2),
+                 xm_div_up(b->width, 2),
+                 even_block(c->rows),
+                 even_block(c->cols)};
+    double nanoseconds = (double)c->rows * (double)c->cols *
+                         (20 + 0.5 * (double)a->cols * (double)p.a_words * (double)p.b_words);
+    while (blocks_in(&p) < xm_pool_threads(pool) && p.block_rows * p.block_cols > 1 &&
+           nanoseconds > 2.0 * XM_THREAD_GRAIN * (double)blocks_in(&p)) {
+        size_t *longer = p.block_rows >= p.block_cols ? &p.block_rows : &p.block_cols;
+        *longer = xm_div_up(*longer, 2);
+    }
+    size_t blocks = blocks_in(&p);
+    xm_pool_run(pool, blocks, nanoseconds / (double)blocks,
+                xm_direct_is_narrow(p.a_words, p.b_words) ? multiply_narrow : multiply_wide, &p);
+    return EXM_OK;
+}

@@ -1,0 +1,46 @@
+/* What each instruction set provides, and the layout of byte planes that they all share.
+ *
+ * A plane is panels of 16 lines, one after another; a panel is blocks of 64 along k; a block is
+ * 16 x 16 words of four bytes. Word w of a line holds its entries w, w + 16, w + 32 and w + 48 of
+ * the block, so that an encoder packs four whole vectors with shifts. The left operand's block is
+ * [line][word], and the right one's [word][line]: what VNNI, AMX and Arm's dot product all want.
+ */
+#ifndef XM_CPU_KERNELS_H
+#define XM_CPU_KERNELS_H
+
+#include "core/backend.h"
+#include "core/pool.h"
+
+enum {
+    XM_PANEL = 16, /* lines */
+    XM_BLOCK_BYTES = XM_PANEL * XM_CPU_DEPTH_UNIT,
+    XM_TILE = 2 * XM_PANEL /* the side of the square that a tile kernel computes */
+};
+
+/* Its loop's items are the strips of 16 words in each block. */
+typedef struct {
+    const xm_encode *job;
+    uint32_t flip; /* to XOR into each word */
+} xm_cpu_encode;
+
+/* Its items are blocks of each output. */
+typedef struct {
+    const xm_multiply *job;
+    size_t block_rows, block_cols; /* multiples of XM_TILE */
+} xm_cpu_multiply;
+
+typedef struct {
+    const char *name;
+    xm_loop_body *encode, *multiply;
+    xm_loop_body *decode; /* of an xm_decode; its items are runs of 16 entries in a row */
+    size_t block_rows;    /* the most that `multiply` keeps in cache */
+    uint32_t left_flip;   /* 0x80808080 where the left operand's bytes must be unsigned */
+} xm_cpu_kernels;
+
+extern const xm_cpu_kernels xm_generic_kernels, xm_avx2_kernels, xm_avx512vnni_kernels,
+    xm_amx_kernels, xm_neon_kernels;
+
+/* AMX has no use in conversions, and borrows these. */
+xm_loop_body xm_avx512_encode, xm_avx512_decode;
+
+#endif

@@ -1,0 +1,175 @@
+/* Plane products, for the instruction set that includes this.
+ *
+ * A block of the left operand stays in the second-level cache while pairs of the right one's
+ * panels pass by. The instruction set defines multiply_tile, and:
+ *
+ *     RUN_BLOCKS         the most blocks along k between two reductions of the sums
+ *     MULTIPLIES_WORDS   as 1, if it takes a 14-bit residue whole, not by Karatsuba's products
+ *     PREPARES_LEFT      if it defines prepare_left; likewise PREPARES_RIGHT
+ */
+#ifndef XM_CPU_MULTIPLY_H
+#define XM_CPU_MULTIPLY_H
+
+#include "cpu/vector.h"
+
+/* Some lines of a plane, from the start of a panel and of a run along k. */
+typedef struct {
+    const int8_t *data;
+    size_t count;
+    size_t panel_stride;
+    size_t plane_stride; /* to the next plane, which holds the high digits of a 14-bit residue */
+} lines;
+
+typedef struct {
+    size_t blocks;
+    const xm_small_modulus *whole; /* the modulus, if 14-bit residues are taken whole; else NULL */
+} run;
+
+typedef uint32_t tile[XM_TILE][XM_TILE];
+
+/* These get lines ready for multiply_tile, and may keep what they make in `scratch`: the left half
+ * of a thread's for the left operand, and the right half for the right. */
+#ifdef PREPARES_LEFT
+XM_INLINE lines prepare_left(lines left, run r, void *scratch);
+#else
+#define prepare_left(left, r, scratch) (left)
+#endif
+#ifdef PREPARES_RIGHT
+XM_INLINE lines prepare_right(lines right, run r, void *scratch);
+#else
+#define prepare_right(right, r, scratch) (right)
+#endif
+
+#ifndef MULTIPLIES_WORDS
+#define MULTIPLIES_WORDS 0
+#endif
+
+/* Sets `sums` to the products of up to XM_TILE lines on each side, or under r.whole to signed
+ * numbers that are congruent to them. Columns are done in whole panels. */
+XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const void *right_scratch);
+
+/* Where one run of one plane product goes. */
+typedef struct {
+    xm_kind kind;
+    xm_outputs out; /* from this output's first plane on */
+    xm_small_modulus modulus;
+    int32_t weight;
+    bool accumulate;
+} destination;
+
+XM_INLINE void deposit(const destination *d, xm_kind kind, size_t at, vec sum)
+{
+    if (kind == XM_KIND_DIGITS) {
+        uint32_t *to = (uint32_t *)d->out.data + at;
+        store(to, d->accumulate ? sum + load(to) : sum);
+        return;
+    }
+    uint8_t *low = (uint8_t *)d->out.data + at;
+    sum += d->modulus.multiple;
+    if (kind != XM_KIND_8 && d->weight != 1) /* as xm_fold */
+        sum = small_mod(sum, &d->modulus) * (uint32_t)d->weight + d->modulus.multiple;
+    if (d->accumulate)
+        sum += load_bytes(low);
+    if (d->accumulate && kind != XM_KIND_8)
+        sum += load_bytes(low + d->out.plane_stride) << 8;
+    sum = small_mod(sum, &d->modulus);
+    store_bytes(low, sum);
+    if (kind != XM_KIND_8)
+        store_bytes(low + d->out.plane_stride, sum >> 8);
+}
+
+XM_INLINE void deposit_as(destination d, xm_kind kind, size_t at, tile sums, size_t rows,
+                          size_t cols)
+{
+    for (size_t i = 0; i < rows; i++, at += d.out.row_stride) {
+        XM_UNROLL
+        for (size_t j = 0; j < XM_TILE; j += LANES)
+            if (j < cols)
+                deposit(&d, kind, at + j, load(&sums[i][j]));
+    }
+}
+
+static void deposit_tile(const destination *d, size_t at, tile sums, size_t rows, size_t cols)
+{
+    if (d->kind == XM_KIND_DIGITS)
+        deposit_as(*d, XM_KIND_DIGITS, at, sums, rows, cols);
+    else if (d->kind == XM_KIND_8)
+        deposit_as(*d, XM_KIND_8, at, sums, rows, cols);
+    else
+        deposit_as(*d, XM_KIND_16, at, sums, rows, cols);
+}
+
+XM_INLINE lines some_lines(lines all, size_t first, size_t most)
+{
+    all.data += first / XM_PANEL * all.panel_stride;
+    all.count = xm_min(all.count - first, most);
+    return all;
+}
+
+/* The block of the result at (row, col), over one run. */
+static void multiply_run(const destination *d, size_t row, size_t col, lines left, lines right,
+                         run r, bool lower, char *scratch)
+{
+    _Alignas(64) tile sums;
+    char *right_scratch = scratch + XM_SCRATCH_SIZE / 2;
+    left = prepare_left(left, r, scratch);
+    for (size_t j = 0; j < right.count; j += XM_TILE) {
+        size_t first = lower && col + j > row ? col + j - row : 0;
+        if (first >= left.count)
+            break;
+        lines pair = prepare_right(some_lines(right, j, XM_TILE), r, right_scratch);
+        for (size_t i = first; i < left.count; i += XM_TILE) {
+            lines part = some_lines(left, i, XM_TILE);
+            multiply_tile(sums, part, pair, r, right_scratch);
+            deposit_tile(d, (row + i) * d->out.row_stride + col + j, sums, part.count, pair.count);
+        }
+    }
+}
+
+XM_INLINE lines lines_of(const xm_operand *operand, size_t count, size_t plane, size_t block)
+{
+    return (lines){operand->data + plane * operand->plane_stride + block * XM_BLOCK_BYTES, count,
+                   operand->depth * XM_PANEL, operand->plane_stride};
+}
+
+static void multiply_block(const xm_cpu_multiply *task, size_t output, size_t row, size_t col,
+                           void *scratch)
+{
+    const xm_multiply *job = task->job;
+    xm_kind kind = job->group.kind;
+    size_t element = kind == XM_KIND_DIGITS ? sizeof(int32_t) : xm_residue_bytes(kind);
+    destination d = {.kind = kind, .out = job->out, .accumulate = job->accumulate};
+    d.out.data = (char *)d.out.data + output * element * d.out.plane_stride;
+    if (kind != XM_KIND_DIGITS)
+        d.modulus = job->group.moduli[output];
+
+    bool whole = MULTIPLIES_WORDS && kind == XM_KIND_14;
+    size_t blocks = job->left.depth / XM_CPU_DEPTH_UNIT;
+    size_t step = xm_div_up(blocks, xm_div_up(blocks, RUN_BLOCKS));
+    for (unsigned s = 0; s < (whole ? 1 : xm_sums_per_output(kind)); s++) {
+        xm_sum sum = xm_sum_of(&job->group, output, s);
+        d.weight = whole ? 1 : sum.weight;
+        for (size_t term = 0; term < sum.terms; term++) {
+            for (size_t block = 0; block < blocks; block += step) {
+                lines left = lines_of(&job->left, job->rows, sum.left + term, block);
+                lines right = lines_of(&job->right, job->cols, sum.right - term, block);
+                run r = {xm_min(step, blocks - block), whole ? &d.modulus : NULL};
+                multiply_run(&d, row, col, some_lines(left, row, task->block_rows),
+                             some_lines(right, col, task->block_cols), r, job->lower, scratch);
+                d.accumulate = true;
+            }
+        }
+    }
+}
+
+static void multiply(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    const xm_cpu_multiply *task = argument;
+    size_t down = xm_div_up(task->job->rows, task->block_rows);
+    size_t across = xm_div_up(task->job->cols, task->block_cols);
+    for (size_t item = begin; item < end; item++)
+        multiply_block(task, item / down / across, item % down * task->block_rows,
+                       item / down % across * task->block_cols, scratch);
+}
+
+#endif

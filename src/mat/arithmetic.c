@@ -1,0 +1,212 @@
+/* Arithmetic entry by entry. The planes are done on the device, and then any outliers by GMP. */
+#include "core/convert.h"
+#include "mat/entries.h"
+
+/* ---- Sums ---- */
+
+/* Recomputes C = A + B or A - B at the positions of some outliers. */
+static exm_status patch_sum(exm_mat *c, const exm_mat *a, const exm_mat *b, xm_operation operation,
+                            const xm_outliers *positions)
+{
+    if (positions->count == 0)
+        return EXM_OK;
+    xm_reader left, right;
+    XM_TRY(xm_mat_reader(&left, a));
+    XM_TRY(xm_mat_reader(&right, b));
+    exm_status status = EXM_OK;
+    mpz_t x, y;
+    mpz_inits(x, y, NULL);
+    XM_EACH_OUTLIER (o, positions) {
+        (operation == XM_ADD ? mpz_add : mpz_sub)(x, xm_read(x, &left, o->row, o->col),
+                                                  xm_read(y, &right, o->row, o->col));
+        if ((status = xm_mat_put(c, o->row, o->col, x)) != EXM_OK)
+            break;
+    }
+    mpz_clears(x, y, NULL);
+    return status;
+}
+
+static exm_status sum(exm_mat *c, const exm_mat *a, const exm_mat *b, xm_operation operation)
+{
+    xm_store *x = xm_mat_store(a), *y = xm_mat_store(b);
+    if (!xm_store_is_zero(x) || !xm_store_is_zero(y)) {
+        /* A bound grows by a bit with each sum, so measure before that adds a limb. */
+        if (x->bits % 32 == 0)
+            XM_TRY(xm_store_tighten(x));
+        if (y->bits % 32 == 0)
+            XM_TRY(xm_store_tighten(y));
+        size_t bits = xm_max(x->bits, y->bits) + 1;
+        bool wraps = !xm_ring_holds(c->ring, bits);
+        XM_TRY(xm_store_map(&c->store, wraps ? c->ring->bits : bits,
+                            (xm_map){.operation = operation}, x, y, wraps ? c->ring : NULL));
+        c->store.loose = !wraps;
+    }
+    XM_TRY(patch_sum(c, a, b, operation, &a->outliers));
+    return patch_sum(c, a, b, operation, &b->outliers);
+}
+
+static bool same_shape(const exm_mat *a, const exm_mat *b)
+{
+    return exm_mat_rows(a) == exm_mat_rows(b) && exm_mat_cols(a) == exm_mat_cols(b);
+}
+
+static exm_status checked_sum(exm_mat *c, const exm_mat *a, const exm_mat *b,
+                              xm_operation operation)
+{
+    XM_TRY(xm_check_operands(a, b));
+    if (!same_shape(a, b))
+        return xm_fail(EXM_BAD_ARGUMENT,
+                       "the shapes do not fit: cannot %s a %zu x %zu matrix and a %zu x %zu one",
+                       operation == XM_ADD ? "add" : "subtract", exm_mat_rows(a), exm_mat_cols(a),
+                       exm_mat_rows(b), exm_mat_cols(b));
+    exm_mat result = xm_mat_blank_like(a);
+    return xm_mat_finish(c, &result, sum(&result, a, b, operation));
+}
+
+exm_status exm_mat_add(exm_mat *c, const exm_mat *a, const exm_mat *b)
+{
+    XM_REQUIRE(b);
+    XM_ENTER_WITH(c, a);
+    return checked_sum(c, a, b, XM_ADD);
+}
+
+exm_status exm_mat_sub(exm_mat *c, const exm_mat *a, const exm_mat *b)
+{
+    XM_REQUIRE(b);
+    XM_ENTER_WITH(c, a);
+    return checked_sum(c, a, b, XM_SUB);
+}
+
+exm_status exm_mat_neg(exm_mat *c, const exm_mat *a)
+{
+    XM_ENTER_WITH(c, a);
+    exm_mat zero = xm_mat_blank_like(a);
+    exm_status status = checked_sum(c, &zero, a, XM_SUB);
+    xm_mat_clear(&zero);
+    return status;
+}
+
+exm_status exm_mat_equal(int *equal, const exm_mat *a, const exm_mat *b)
+{
+    XM_REQUIRE(equal);
+    XM_ENTER_WITH(a, b);
+    XM_TRY(xm_check_operands(a, b));
+    if (!same_shape(a, b)) {
+        *equal = 0;
+        return EXM_OK;
+    }
+    xm_extent extent;
+    exm_mat difference = xm_mat_blank_like(a);
+    exm_status status = sum(&difference, a, b, XM_SUB);
+    if (status == EXM_OK)
+        status = xm_store_measure(&extent, &difference.store);
+    if (status == EXM_OK)
+        *equal = extent.bits == 1 && !extent.negative && difference.outliers.count == 0;
+    xm_mat_clear(&difference);
+    return status;
+}
+
+/* ---- Scalar multiples ---- */
+
+static void pack_scalar(const void *value, const xm_planes *piece, size_t row, size_t col)
+{
+    (void)row, (void)col;
+    xm_entry_set_mpz(piece, 0, value);
+}
+
+static exm_status scale_planes(exm_mat *c, const mpz_t alpha, xm_store *a)
+{
+    XM_TRY(xm_store_tighten(a));
+    xm_store scalar = xm_store_zero(a->ctx, 1, 1, 4);
+    xm_store exact = xm_store_zero(a->ctx, a->layout.rows, a->layout.cols, 4);
+    exm_status status = xm_store_pack(&scalar, xm_store_place(a), xm_mpz_bits(alpha),
+                                      (xm_visitor){pack_scalar, alpha});
+    if (status == EXM_OK)
+        status = xm_store_map(&exact, a->bits + scalar.bits, (xm_map){.operation = XM_SCALE}, a,
+                              &scalar, NULL);
+    if (status == EXM_OK)
+        status = xm_store_reduce(&c->store, &exact, c->ring);
+    xm_store_clear(&scalar);
+    xm_store_clear(&exact);
+    return status;
+}
+
+static exm_status scale(exm_mat *c, const mpz_t alpha, const exm_mat *a)
+{
+    if (mpz_sgn(alpha) == 0)
+        return EXM_OK;
+    if (!xm_store_is_zero(&a->store))
+        XM_TRY(scale_planes(c, alpha, xm_mat_store(a)));
+    exm_status status = EXM_OK;
+    mpz_t product;
+    mpz_init(product);
+    XM_EACH_OUTLIER (o, &a->outliers) {
+        mpz_mul(product, alpha, o->value);
+        if ((status = xm_mat_put(c, o->row, o->col, product)) != EXM_OK)
+            break;
+    }
+    mpz_clear(product);
+    return status;
+}
+
+exm_status exm_mat_scale(exm_mat *c, const mpz_t alpha, const exm_mat *a)
+{
+    XM_REQUIRE(alpha);
+    XM_ENTER_WITH(c, a);
+    mpz_t spare;
+    mpz_init(spare);
+    exm_mat result = xm_mat_blank_like(a);
+    exm_status status = scale(&result, xm_ring_centre(spare, a->ring, alpha), a);
+    mpz_clear(spare);
+    return xm_mat_finish(c, &result, status);
+}
+
+/* ---- Change of ring ---- */
+
+static exm_status change_planes(exm_mat *c, const exm_mat *a)
+{
+    xm_store *from = xm_mat_store(a);
+    xm_store integers = xm_store_zero(from->ctx, exm_mat_rows(a), exm_mat_cols(a), 4);
+
+    /* Lifting adds n to some entries, which changes nothing mod a divisor of n. */
+    bool lifts = xm_ring_is_modular(a->ring) && !mpz_divisible_p(a->ring->n, c->ring->n);
+    if (lifts && from->bits < a->ring->bits) { /* spare narrow entries the width of n */
+        xm_extent extent;
+        XM_TRY(xm_store_measure(&extent, from));
+        lifts = extent.negative;
+    }
+    if (lifts)
+        XM_TRY(xm_store_map(&integers, a->ring->bits + 1, (xm_map){.operation = XM_LIFT}, from,
+                            NULL, a->ring));
+    else
+        XM_TRY(
+            xm_store_map(&integers, from->bits, (xm_map){.operation = XM_COPY}, from, NULL, NULL));
+    exm_status status = xm_store_reduce(&c->store, &integers, c->ring);
+    xm_store_clear(&integers);
+    return status;
+}
+
+static exm_status change_ring(exm_mat *c, const exm_mat *a)
+{
+    if (!xm_store_is_zero(&a->store))
+        XM_TRY(change_planes(c, a));
+    exm_status status = EXM_OK;
+    mpz_t lifted;
+    mpz_init(lifted);
+    XM_EACH_OUTLIER (o, &a->outliers) {
+        mpz_set(lifted, o->value);
+        xm_ring_lift(lifted, a->ring);
+        if ((status = xm_mat_put(c, o->row, o->col, lifted)) != EXM_OK)
+            break;
+    }
+    mpz_clear(lifted);
+    return status;
+}
+
+exm_status exm_mat_change_ring(exm_mat *c, const exm_mat *a, const exm_ring *ring)
+{
+    XM_REQUIRE(ring);
+    XM_ENTER_WITH(c, a);
+    exm_mat result = xm_mat_blank(xm_mat_ctx(a), ring, exm_mat_rows(a), exm_mat_cols(a));
+    return xm_mat_finish(c, &result, change_ring(&result, a));
+}

@@ -1,0 +1,152 @@
+/* Moving entries without changing them: copies, blocks and the transpose. */
+#include "mat/entries.h"
+
+typedef struct {
+    size_t row, col, rows, cols;
+} region;
+
+static exm_status check_region(const exm_mat *m, region r)
+{
+    size_t rows = exm_mat_rows(m), cols = exm_mat_cols(m);
+    if (r.row > rows || r.rows > rows - r.row || r.col > cols || r.cols > cols - r.col)
+        return xm_fail(EXM_BAD_ARGUMENT,
+                       "a %zu x %zu block at (%zu, %zu) does not fit in a %zu x %zu matrix", r.rows,
+                       r.cols, r.row, r.col, rows, cols);
+    return EXM_OK;
+}
+
+static bool contains(region r, const xm_outlier *o)
+{
+    return o->row - r.row < r.rows && o->col - r.col < r.cols;
+}
+
+static exm_status get_block(exm_mat *c, const exm_mat *a, region r)
+{
+    xm_store *from = xm_mat_store(a);
+    if (r.rows == 0 || r.cols == 0)
+        return EXM_OK;
+    if (!xm_store_is_zero(from)) {
+        xm_place place = xm_store_place(from);
+        xm_map copy = {.operation = XM_COPY};
+        XM_TRY(xm_store_read(&copy.a, from, place));
+        copy.a = xm_window(&copy.a, r.row, r.col, r.rows, r.cols);
+        XM_TRY(xm_store_allocate(&copy.c, &c->store, place, from->bits));
+        XM_TRY(XM_RUN(xm_store_device(from, place), map, &copy));
+        c->store.loose = from->loose || r.rows < exm_mat_rows(a) || r.cols < exm_mat_cols(a);
+    }
+    XM_TRY(xm_outliers_reserve(&c->outliers, xm_min(a->outliers.count, r.rows * r.cols)));
+    XM_EACH_OUTLIER (o, &a->outliers)
+        if (contains(r, o))
+            xm_outliers_set(&c->outliers, o->row - r.row, o->col - r.col, o->value);
+    return EXM_OK;
+}
+
+exm_status exm_mat_get_block(exm_mat *c, const exm_mat *a, size_t row, size_t col, size_t rows,
+                             size_t cols)
+{
+    XM_ENTER_WITH(c, a);
+    region r = {row, col, rows, cols};
+    XM_TRY(check_region(a, r));
+    exm_mat result = xm_mat_blank(xm_mat_ctx(a), a->ring, rows, cols);
+    return xm_mat_finish(c, &result, get_block(&result, a, r));
+}
+
+/* Whether the block's entries would be outliers in m, as one enormous entry is. */
+static bool is_outsized(const exm_mat *block, const exm_mat *m)
+{
+    return block->store.bits > XM_NEVER_OUTSIZED &&
+           xm_outliers_pay(exm_mat_rows(block) * exm_mat_cols(block),
+                           exm_mat_rows(m) * exm_mat_cols(m), block->store.bits, m->store.bits);
+}
+
+/* Nothing in m changes until all that can fail has been done. */
+static exm_status set_block(exm_mat *m, region r, const exm_mat *block)
+{
+    xm_store *from = xm_mat_store(block);
+    bool outsized = is_outsized(block, m);
+    xm_place place =
+        outsized || xm_store_place(from) == XM_HOST ? xm_store_place(&m->store) : XM_GPU;
+    xm_map copy = {.operation = XM_COPY};
+    xm_reader reader;
+    XM_TRY(outsized ? xm_mat_reader(&reader, block) : xm_store_read(&copy.a, from, place));
+    XM_TRY(xm_outliers_reserve(&m->outliers, outsized ? r.rows * r.cols : block->outliers.count));
+    XM_TRY(xm_store_edit(&copy.c, &m->store, place, outsized ? 1 : from->bits));
+    copy.c = xm_window(&copy.c, r.row, r.col, r.rows, r.cols);
+    XM_TRY(XM_RUN(xm_store_device(from, place), map, &copy));
+
+    XM_EACH_OUTLIER (o, &m->outliers)
+        if (contains(r, o))
+            xm_outliers_remove(&m->outliers, o->row, o->col);
+    XM_EACH_OUTLIER (o, &block->outliers)
+        xm_outliers_set(&m->outliers, r.row + o->row, r.col + o->col, o->value);
+
+    mpz_t spare;
+    mpz_init(spare);
+    for (size_t i = 0; outsized && i < r.rows; i++)
+        for (size_t j = 0; j < r.cols; j++)
+            xm_outliers_set(&m->outliers, r.row + i, r.col + j, xm_read(spare, &reader, i, j));
+    mpz_clear(spare);
+    return EXM_OK;
+}
+
+exm_status exm_mat_set_block(exm_mat *m, size_t row, size_t col, const exm_mat *block)
+{
+    XM_ENTER_WITH(m, block);
+    region r = {row, col, exm_mat_rows(block), exm_mat_cols(block)};
+    XM_TRY(xm_check_operands(m, block));
+    XM_TRY(check_region(m, r));
+    if (m == block || r.rows == 0 || r.cols == 0 || xm_ring_is_trivial(m->ring))
+        return EXM_OK;
+    return set_block(m, r, block);
+}
+
+static exm_status transpose(exm_mat *c, const exm_mat *a)
+{
+    xm_store *from = xm_mat_store(a);
+    if (!xm_store_is_zero(from)) {
+        xm_place place = xm_store_place(from);
+        xm_planes in, out;
+        XM_TRY(xm_store_read(&in, from, place));
+        XM_TRY(xm_store_allocate(&out, &c->store, place, from->bits));
+        XM_TRY(XM_RUN(xm_store_device(from, place), transpose, &out, &in));
+        c->store.loose = from->loose;
+    }
+    XM_TRY(xm_outliers_reserve(&c->outliers, a->outliers.count));
+    XM_EACH_OUTLIER (o, &a->outliers)
+        xm_outliers_set(&c->outliers, o->col, o->row, o->value);
+    return EXM_OK;
+}
+
+exm_status exm_mat_transpose(exm_mat *c, const exm_mat *a)
+{
+    XM_ENTER_WITH(c, a);
+    exm_mat result = xm_mat_blank(xm_mat_ctx(a), a->ring, exm_mat_cols(a), exm_mat_rows(a));
+    return xm_mat_finish(c, &result, transpose(&result, a));
+}
+
+/* Between contexts, through the host's memory. */
+static exm_status carry_over(exm_mat *c, const exm_mat *a)
+{
+    XM_ENTER(xm_mat_ctx(a));
+    xm_planes planes;
+    XM_TRY(xm_store_read(&planes, xm_mat_store(a), XM_HOST));
+    if (planes.width > 0)
+        XM_TRY(xm_store_pack(&c->store, xm_mat_ctx(c)->home, a->store.bits, xm_copy_from(&planes)));
+    c->store.loose = a->store.loose;
+    XM_TRY(xm_outliers_reserve(&c->outliers, a->outliers.count));
+    XM_EACH_OUTLIER (o, &a->outliers)
+        xm_outliers_set(&c->outliers, o->row, o->col, o->value);
+    return EXM_OK;
+}
+
+exm_status exm_mat_copy(exm_mat *c, const exm_mat *a)
+{
+    XM_REQUIRE(c);
+    XM_REQUIRE(a);
+    XM_ENTER(xm_mat_ctx(c));
+    size_t rows = exm_mat_rows(a), cols = exm_mat_cols(a);
+    if (xm_mat_ctx(a) == xm_mat_ctx(c))
+        return c == a ? EXM_OK : exm_mat_get_block(c, a, 0, 0, rows, cols);
+    exm_mat result = xm_mat_blank(xm_mat_ctx(c), a->ring, rows, cols);
+    return xm_mat_finish(c, &result, carry_over(&result, a));
+}

@@ -1,0 +1,61 @@
+/* What the planner knows of a machine: how its kernels pad their work, and what each kind of work
+ * costs. bench/exactmat-tune measures the costs; every threshold between plans follows from them.
+ */
+#ifndef XM_MAT_COSTS_H
+#define XM_MAT_COSTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A plan's time is the sum of these counts, each times its cost. */
+#define XM_EACH_WORK(X)                                                                           \
+    X(CALL)            /* products */                                                             \
+    X(STEP)            /* primitives run by the engine */                                         \
+    X(ENCODE_LIMB)     /* limbs read by encoding */                                               \
+    X(ENCODE_DOT)      /* limbs times rows of weights */                                          \
+    X(ENCODE_RESIDUE)  /* bytes of operands made by residues */                                   \
+    X(ENCODE_DIGIT)    /* and by digits */                                                        \
+    X(OPERAND)         /* bytes of operands read by plane products */                             \
+    X(MULTIPLY_ADD)    /* in plane products, padding included */                                  \
+    X(RESIDUE)         /* sums reduced to residues */                                             \
+    X(SUM)             /* sums of digits stored */                                                \
+    X(DECODE_ENTRY)    /* entries decoded */                                                      \
+    X(DECODE_INPUT)    /* bytes of residues or sums read by decoding */                           \
+    X(DECODE_DOT)      /* words of residues times limbs */                                        \
+    X(DECODE_LIMB)     /* limbs written by decoding */                                            \
+    X(REDUCE_ENTRY)    /* entries reduced mod n after the product */                              \
+    X(REDUCE_STEP)     /* and their limb operations */                                            \
+    X(DIRECT_READ)     /* limbs of operands gathered */                                           \
+    X(DIRECT_PRODUCT)  /* products of limbs or words */                                           \
+    X(DIRECT_ENTRY)    /* entries of the result */                                                \
+    X(DIRECT_LIMB)     /* and their limbs */                                                      \
+    X(WIDE_CALL)       /* products of entries by GMP */                                           \
+    X(WIDE_PRODUCT)    /* and their word operations */                                            \
+    X(ENCODE_LATENCY)  /* steps in sequence, which bound a GPU with little to do: in encoding, */ \
+    X(PRODUCT_LATENCY) /* in plane products, */                                                   \
+    X(DECODE_LATENCY)  /* in decoding, */                                                         \
+    X(LIMB_LATENCY)    /* and in limb arithmetic */
+
+#define XM_WORK_ENUMERATOR(name) XM_WORK_##name,
+typedef enum { XM_EACH_WORK(XM_WORK_ENUMERATOR) XM_WORKS } xm_work;
+
+typedef struct {
+    const char *kernels;
+    bool is_gpu;
+    bool multiplies_words;        /* takes a 14-bit residue in one product, not three */
+    size_t row_unit, column_unit; /* plane products pad to these */
+    double nanoseconds[XM_WORKS]; /* on one thread, or the whole GPU */
+} xm_machine;
+
+/* The machine for a back end's `kernels`, or "cublas". */
+const xm_machine *xm_machine_for(const char *kernels);
+
+/* Seconds to open a GPU, to send it the least work and get the result, and for each byte moved. */
+#define XM_GPU_OPENING 0.35
+#define XM_GPU_ROUND_TRIP 50e-6
+#define XM_GPU_BYTE (1 / 20e9)
+
+/* Word operations in GMP's product of numbers of a and b words. */
+double xm_wide_product_work(size_t a, size_t b);
+
+#endif

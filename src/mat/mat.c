@@ -1,0 +1,173 @@
+/* Making, freeing and describing matrices. */
+#include "mat/mat.h"
+
+#include <stdlib.h>
+
+exm_mat xm_mat_blank(exm_ctx *ctx, const exm_ring *ring, size_t rows, size_t cols)
+{
+    return (exm_mat){.ring = xm_ring_keep(ring),
+                     .store = xm_store_zero(ctx, rows, cols, ring->limb_size)};
+}
+
+exm_mat xm_mat_blank_like(const exm_mat *m)
+{
+    return xm_mat_blank(xm_mat_ctx(m), m->ring, exm_mat_rows(m), exm_mat_cols(m));
+}
+
+void xm_mat_clear(exm_mat *m)
+{
+    xm_store_clear(&m->store);
+    xm_outliers_clear(&m->outliers);
+    exm_ring_free(m->ring);
+    m->ring = NULL;
+}
+
+exm_status xm_mat_finish(exm_mat *c, exm_mat *result, exm_status status)
+{
+    if (status == EXM_OK) {
+        exm_mat old = *c;
+        *c = *result;
+        *result = old;
+    }
+    xm_mat_clear(result);
+    return status;
+}
+
+exm_status xm_check_shape(size_t rows, size_t cols)
+{
+    if (rows >= XM_MAX_DIMENSION || cols >= XM_MAX_DIMENSION ||
+        xm_size_mul(rows, cols) > XM_MAX_BYTES)
+        return xm_fail(EXM_BAD_ARGUMENT,
+                       "a %zu x %zu matrix is too large: sizes overflow past 2^40 rows or columns, "
+                       "or 2^48 entries",
+                       rows, cols);
+    return EXM_OK;
+}
+
+exm_status xm_check_same_ctx(const exm_mat *a, const exm_mat *b)
+{
+    if (xm_mat_ctx(a) != xm_mat_ctx(b))
+        return xm_fail(EXM_BAD_ARGUMENT, "the matrices belong to different contexts");
+    return EXM_OK;
+}
+
+exm_status xm_check_operands(const exm_mat *a, const exm_mat *b)
+{
+    XM_TRY(xm_check_same_ctx(a, b));
+    if (!exm_ring_equal(a->ring, b->ring))
+        return xm_fail(EXM_BAD_ARGUMENT, "the matrices are over different rings, %.100s and %.100s",
+                       a->ring->name, b->ring->name);
+    return EXM_OK;
+}
+
+exm_status xm_check_factors(const exm_mat *a, const exm_mat *b)
+{
+    XM_TRY(xm_check_operands(a, b));
+    if (exm_mat_cols(a) != exm_mat_rows(b))
+        return xm_fail(
+            EXM_BAD_ARGUMENT,
+            "the shapes do not fit: cannot multiply a %zu x %zu matrix by a %zu x %zu one",
+            exm_mat_rows(a), exm_mat_cols(a), exm_mat_rows(b), exm_mat_cols(b));
+    return xm_check_shape(exm_mat_rows(a), exm_mat_cols(b));
+}
+
+exm_status xm_check_product(const exm_mat *c, const exm_mat *a, const exm_mat *b)
+{
+    XM_TRY(xm_check_operands(a, c));
+    if (exm_mat_rows(c) != exm_mat_rows(a) || exm_mat_cols(c) != exm_mat_cols(b))
+        return xm_fail(EXM_BAD_ARGUMENT,
+                       "the shapes do not fit: the product is %zu x %zu, but C is %zu x %zu",
+                       exm_mat_rows(a), exm_mat_cols(b), exm_mat_rows(c), exm_mat_cols(c));
+    return EXM_OK;
+}
+
+exm_status exm_mat_new(exm_mat **m, exm_ctx *ctx, const exm_ring *ring, size_t rows, size_t cols)
+{
+    XM_REQUIRE(m);
+    XM_REQUIRE(ring);
+    XM_TRY(xm_check_shape(rows, cols));
+    XM_TRY(xm_ctx_resolve(&ctx));
+    exm_mat *made = xm_malloc(1, sizeof *made);
+    XM_TRY(xm_allocated(made));
+    *made = xm_mat_blank(xm_ctx_keep(ctx), ring, rows, cols);
+    *m = made;
+    return EXM_OK;
+}
+
+void exm_mat_free(exm_mat *m)
+{
+    if (!m)
+        return;
+    exm_ctx *ctx = xm_mat_ctx(m);
+    xm_mat_clear(m);
+    free(m);
+    exm_ctx_free(ctx);
+}
+
+size_t exm_mat_rows(const exm_mat *m)
+{
+    return m ? m->store.layout.rows : 0;
+}
+
+size_t exm_mat_cols(const exm_mat *m)
+{
+    return m ? m->store.layout.cols : 0;
+}
+
+const exm_ring *exm_mat_ring(const exm_mat *m)
+{
+    return m ? m->ring : NULL;
+}
+
+exm_status exm_mat_bits(size_t *bits, const exm_mat *m)
+{
+    XM_REQUIRE(bits);
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    xm_extent extent = {xm_max(m->ring->bits, 1), false};
+    if (!xm_ring_is_modular(m->ring)) {
+        XM_TRY(xm_store_measure(&extent, xm_mat_store(m)));
+        extent.bits = xm_max(extent.bits, xm_outliers_bits(&m->outliers));
+    }
+    *bits = extent.bits;
+    return EXM_OK;
+}
+
+exm_status exm_mat_zero(exm_mat *m)
+{
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    exm_mat result = xm_mat_blank_like(m);
+    return xm_mat_finish(m, &result, EXM_OK);
+}
+
+/* Replaces m by the results of a map that reads no matrix. */
+static exm_status generate(exm_mat *m, xm_map map, const exm_ring *modulus)
+{
+    exm_mat result = xm_mat_blank_like(m);
+    exm_status status = xm_ring_is_trivial(m->ring)
+                            ? EXM_OK
+                            : xm_store_map(&result.store, map.bits, map, NULL, NULL, modulus);
+    return xm_mat_finish(m, &result, status);
+}
+
+exm_status exm_mat_identity(exm_mat *m)
+{
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    return generate(m, (xm_map){.operation = XM_IDENTITY, .bits = m->ring->bits == 1 ? 1 : 2},
+                    NULL);
+}
+
+exm_status exm_mat_random(exm_mat *m, size_t bits, size_t length, uint64_t seed)
+{
+    (void)length;
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    if (xm_ring_is_modular(m->ring))
+        bits = m->ring->bits;
+    else if (bits < 1 || bits >= XM_MAX_BITS)
+        return xm_fail(EXM_BAD_ARGUMENT, "random entries take from 1 to 2^32 - 1 bits, not %zu",
+                       bits);
+    return generate(m, (xm_map){.operation = XM_RANDOM, .bits = bits, .seed = seed}, m->ring);
+}

@@ -1,0 +1,62 @@
+/* The matrix type. */
+#ifndef XM_MAT_MAT_H
+#define XM_MAT_MAT_H
+
+#include "bigint/store.h"
+#include "mat/outliers.h"
+
+/* Planes of one width, plus the few entries that are far wider. Where there is such an outlier,
+ * the planes hold zero. Both hold residues centred.
+ *
+ * An operation builds its result in a matrix on the stack, and then passes it to xm_mat_finish.
+ * That serves every aliasing, and leaves the output alone on failure. */
+struct exm_mat {
+    exm_ring *ring;
+    xm_store store;
+    xm_outliers outliers;
+};
+
+/* Reading a matrix may move its planes or change their width, though never its value. */
+static inline exm_mat *xm_mat_unconst(const exm_mat *m)
+{
+    return (exm_mat *)m;
+}
+
+static inline xm_store *xm_mat_store(const exm_mat *m)
+{
+    return &xm_mat_unconst(m)->store;
+}
+
+static inline exm_ctx *xm_mat_ctx(const exm_mat *m)
+{
+    return m->store.ctx;
+}
+
+/* A zero matrix on the stack. It holds a reference to the ring, but none to the context. */
+exm_mat xm_mat_blank(exm_ctx *ctx, const exm_ring *ring, size_t rows, size_t cols);
+exm_mat xm_mat_blank_like(const exm_mat *m);
+void xm_mat_clear(exm_mat *m);
+
+/* Moves the result into c if the status is EXM_OK, and clears it. Returns the status. */
+exm_status xm_mat_finish(exm_mat *c, exm_mat *result, exm_status status);
+
+exm_status xm_check_shape(size_t rows, size_t cols);
+exm_status xm_check_same_ctx(const exm_mat *a, const exm_mat *b);
+
+/* Operands share a context and a ring. */
+exm_status xm_check_operands(const exm_mat *a, const exm_mat *b);
+
+/* They do, and A has as many columns as B has rows. */
+exm_status xm_check_factors(const exm_mat *a, const exm_mat *b);
+
+/* C has the context, the ring and the shape of A B. */
+exm_status xm_check_product(const exm_mat *c, const exm_mat *a, const exm_mat *b);
+
+/* Starts a public call with output c and input a. */
+#define XM_ENTER_WITH(c, a)          \
+    XM_REQUIRE(c);                   \
+    XM_REQUIRE(a);                   \
+    XM_TRY(xm_check_same_ctx(c, a)); \
+    XM_ENTER(xm_mat_ctx(c))
+
+#endif

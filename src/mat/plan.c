@@ -1,0 +1,169 @@
+/* Works out each lowering that fits a product, and keeps the cheapest. */
+#include "mat/plan.h"
+
+#include "core/backend.h"
+#include "core/pool.h"
+
+/* Past this many products in one sum of digits, the cuts of k that they force are too short. */
+enum { MAX_DIGIT_TERMS = 512 };
+
+/* What a CPU thread can expect to keep in cache, and the unit in which moduli are grouped. */
+enum { CACHE_PER_THREAD = 2 << 20, GROUP_PLANES = 6 };
+
+size_t xm_digits_for(size_t bits)
+{
+    return bits <= 8 ? 1 : bits / 8 + 1;
+}
+
+static size_t plane_bytes(size_t rows, size_t cols, size_t bits, size_t limb_size)
+{
+    return xm_min(xm_size_mul(rows * cols, xm_limbs_for(bits) * limb_size), XM_MAX_BYTES);
+}
+
+size_t xm_workspace_limit(const xm_problem *p, size_t result_bits)
+{
+    size_t limb_size = p->ring->limb_size;
+    size_t bytes = plane_bytes(p->m, p->k, p->a_bits, limb_size) +
+                   plane_bytes(p->k, p->n, p->b_bits, limb_size) +
+                   plane_bytes(p->m, p->n, result_bits, limb_size);
+    return xm_max(3 * bytes, (size_t)256 << 20);
+}
+
+/* ---- The lowerings ---- */
+
+static bool lower_to_digits(xm_plan *plan, const xm_problem *p)
+{
+    size_t left = xm_digits_for(p->a_bits), right = xm_digits_for(p->b_bits);
+    size_t sums = left + right - 1;
+    if (p->ring->limb_size == 1)
+        return false; /* the same one product as XM_MODULUS, with a wider result */
+    if (plan->reduction != XM_EXACT && p->ring->power_of_two) {
+        plan->reduction = XM_REDUCED; /* digits of weight n or more vanish */
+        sums = xm_min(sums, xm_div_up(p->ring->bits, 8));
+        left = xm_min(left, sums);
+        right = xm_min(right, sums);
+    }
+    size_t skipped = left + right - 1 - sums; /* the top sums have 1, 2, 3 ... terms */
+    plan->left_planes = left;
+    plan->right_planes = right;
+    plan->products = left * right - skipped * (skipped + 1) / 2;
+    plan->tile.output_planes = sums;
+    plan->tile.output_size = sizeof(int32_t);
+    return xm_min(left, right) <= MAX_DIGIT_TERMS;
+}
+
+static bool choose_basis(xm_plan *plan, const xm_problem *p)
+{
+    const exm_ring *ring = p->ring;
+    if (plan->lowering == XM_MODULUS) {
+        if (!xm_ring_is_modular(ring) || ring->bits > 16)
+            return false;
+        plan->basis = xm_basis_of((uint32_t)mpz_get_ui(ring->n));
+        plan->reduction = XM_REDUCED;
+        plan->result_bits = ring->bits;
+        return true;
+    }
+    if (plan->reduction != XM_EXACT)
+        plan->reduction = XM_REDUCED;
+    return ring->limb_size != 1 && xm_basis_covering(&plan->basis, p->k, p->a_bits + p->b_bits - 2,
+                                                     plan->lowering == XM_CRT);
+}
+
+static bool lower_to_residues(xm_plan *plan, const xm_problem *p)
+{
+    if (!choose_basis(plan, p))
+        return false;
+    xm_basis_run runs[XM_MAX_RUNS];
+    for (size_t r = 0, count = xm_basis_runs(runs, &plan->basis); r < count; r++) {
+        xm_kind kind = runs[r].kind;
+        size_t products = kind == XM_KIND_16                ? 4
+                          : plan->machine->multiplies_words ? 1
+                                                            : xm_operand_planes(kind);
+        plan->left_planes += runs[r].count * xm_operand_planes(kind);
+        plan->products += runs[r].count * products;
+        plan->tile.output_planes += runs[r].count * xm_residue_bytes(kind);
+    }
+    plan->right_planes = plan->left_planes;
+    plan->tile.output_size = 1;
+    return true;
+}
+
+/* The most plane products that share one int32 sum. */
+static size_t terms_in_a_sum(const xm_plan *plan)
+{
+    if (plan->lowering == XM_DIGITS)
+        return xm_min(plan->left_planes, plan->right_planes);
+    xm_basis_run runs[XM_MAX_RUNS];
+    return runs[xm_basis_runs(runs, &plan->basis) - 1].kind == XM_KIND_16 ? 2 : 1;
+}
+
+static void cut_into_tiles(xm_plan *plan, const xm_problem *p)
+{
+    bool gpu = plan->machine->is_gpu;
+    size_t limit = xm_workspace_limit(p, plan->result_bits);
+    size_t available = limit - xm_min(plan->workspace, limit * 3 / 4);
+    xm_tile_limits limits = {
+        .workspace = p->workspace ? p->workspace : available,
+        .cache = gpu ? SIZE_MAX : (size_t)p->threads * CACHE_PER_THREAD,
+        .depth = XM_MAX_TERMS / terms_in_a_sum(plan),
+        .fewest_planes = plan->lowering == XM_DIGITS ? 0 : GROUP_PLANES,
+        .square = p->gram,
+    };
+    xm_tile *tile = &plan->tile;
+    tile->m = p->m;
+    tile->k = p->k;
+    tile->n = p->n;
+    tile->left_planes = plan->left_planes;
+    tile->right_planes = plan->right_planes;
+    tile->depth_unit = gpu ? XM_GPU_DEPTH_UNIT : XM_CPU_DEPTH_UNIT;
+    xm_tile_fit(tile, &limits);
+    plan->workspace += xm_tile_bytes(tile);
+}
+
+/* ---- Choosing ---- */
+
+static bool make_plan(xm_plan *plan, const xm_problem *p, const xm_machine *machine,
+                      xm_lowering lowering)
+{
+    size_t exact_bits = p->a_bits + p->b_bits - 1 + xm_bit_length(p->k);
+    bool exact = xm_ring_holds(p->ring, exact_bits) && p->ring->limb_size != 1;
+    *plan = (xm_plan){.machine = machine,
+                      .lowering = lowering,
+                      .reduction = exact ? XM_EXACT : XM_TWO_STAGES,
+                      .exact_bits = exact_bits,
+                      .result_bits = exact ? exact_bits : p->ring->bits};
+    if (lowering != XM_DIRECT &&
+        !(lowering == XM_DIGITS ? lower_to_digits : lower_to_residues)(plan, p))
+        return false;
+
+    if (machine->is_gpu)
+        plan->workspace = XM_GPU_SCRATCH;
+    if (plan->reduction == XM_TWO_STAGES)
+        plan->workspace += plane_bytes(p->m, p->n, exact_bits, 4);
+    if (lowering != XM_DIRECT)
+        cut_into_tiles(plan, p);
+    xm_plan_price(plan, p);
+    return true;
+}
+
+void xm_plan_product(xm_plan *plan, const xm_problem *problem, const xm_machine *machine)
+{
+    make_plan(plan, problem, machine, XM_DIRECT);
+
+    /* A tiny product must not spend longer on choosing than on multiplying. */
+    const double *cost = machine->nanoseconds;
+    if (!problem->lowerings && plan->seconds < 1e-9 * (cost[XM_WORK_CALL] + 4 * cost[XM_WORK_STEP]))
+        return;
+
+    unsigned wanted = problem->lowerings ? problem->lowerings : ~0U;
+    for (xm_lowering lowering = XM_DIGITS; lowering < XM_LOWERINGS; lowering++) {
+        bool is_wanted = wanted >> lowering & 1, have_wanted = wanted >> plan->lowering & 1;
+        bool pointless = lowering == XM_CRT14 && !machine->multiplies_words && wanted >> XM_CRT & 1;
+        xm_plan other;
+        if (pointless || (have_wanted && !is_wanted) ||
+            !make_plan(&other, problem, machine, lowering))
+            continue;
+        if ((is_wanted && !have_wanted) || other.seconds < plan->seconds)
+            *plan = other;
+    }
+}

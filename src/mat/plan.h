@@ -1,0 +1,57 @@
+/* The planner: a pure function from a product's description and a machine to a plan. */
+#ifndef XM_MAT_PLAN_H
+#define XM_MAT_PLAN_H
+
+#include "bigint/basis.h"
+#include "core/probe.h"
+#include "core/ring.h"
+#include "mat/costs.h"
+#include "mat/tiling.h"
+
+typedef struct {
+    size_t m, k, n;        /* all at least 1 */
+    size_t a_bits, b_bits; /* that hold the entries, in two's complement */
+    const exm_ring *ring;  /* not Z/1 */
+    bool gram;             /* A is the transpose of B */
+    unsigned threads;
+    unsigned lowerings; /* a set of 1 << xm_lowering to choose from, if any fits; 0 for all */
+    size_t workspace;   /* bytes; 0 for the usual limit */
+} xm_problem;
+
+/* How the result comes to be in the ring. */
+typedef enum {
+    XM_EXACT,     /* the product over Z is already there */
+    XM_REDUCED,   /* decoding reduces it */
+    XM_TWO_STAGES /* it is computed over Z, and then reduced */
+} xm_reduction;
+
+typedef struct {
+    const xm_machine *machine;
+    xm_lowering lowering;
+    xm_reduction reduction;
+    size_t exact_bits;  /* hold the product over Z ("result bound") */
+    size_t result_bits; /* hold it in the ring */
+
+    xm_basis basis;                   /* of no moduli for digits */
+    size_t left_planes, right_planes; /* in all */
+    size_t products;                  /* of planes */
+    xm_tile tile;
+    size_t workspace; /* bytes, the back end's own included */
+
+    double work[XM_WORKS];
+    double seconds;
+} xm_plan;
+
+/* The plan that the machine's costs make fastest. Direct arithmetic takes any problem. */
+void xm_plan_product(xm_plan *plan, const xm_problem *problem, const xm_machine *machine);
+
+/* Signed base-256 digits that hold any number of `bits` bits ("digit count"). */
+size_t xm_digits_for(size_t bits);
+
+/* The usual limit on workspace: three times the planes of A, B and C, and at least 256 MiB. */
+size_t xm_workspace_limit(const xm_problem *problem, size_t result_bits);
+
+/* Counts the work of a plan whose other fields are set, and prices it. */
+void xm_plan_price(xm_plan *plan, const xm_problem *problem);
+
+#endif

@@ -1,0 +1,56 @@
+/* Powers, by repeated squaring. */
+#include "mat/entries.h"
+
+/* Refuses P^e over Z, for some e >= 2^doublings, if its entries provably cannot be stored. Without
+ * this, a huge exponent would fail only after hours ("trace bound"). */
+static exm_status check_growth(const exm_mat *p, size_t doublings)
+{
+    size_t n = exm_mat_rows(p), n_bits = xm_bit_length(n);
+    size_t bits = xm_max(p->store.bits, xm_outliers_bits(&p->outliers)) + n_bits;
+    doublings = xm_min(doublings, 40);
+    if (xm_ring_is_modular(p->ring) || xm_size_mul(bits, (size_t)1 << doublings) < XM_MAX_BITS)
+        return EXM_OK;
+
+    xm_reader reader;
+    XM_TRY(xm_mat_reader(&reader, p));
+    mpz_t trace, spare;
+    mpz_inits(trace, spare, NULL);
+    for (size_t i = 0; i < n; i++)
+        mpz_add(trace, trace, xm_read(spare, &reader, i, i));
+    size_t trace_bits = mpz_sizeinbase(trace, 2);
+    mpz_clears(trace, spare, NULL);
+
+    size_t growth = trace_bits > n_bits ? trace_bits - n_bits - 1 : 0;
+    if (xm_size_mul(growth, (size_t)1 << doublings) > XM_MAX_BITS + n_bits)
+        return xm_fail(EXM_BAD_ARGUMENT,
+                       "the exponent is too large: entries would have 2^32 bits or more");
+    return EXM_OK;
+}
+
+static exm_status power(exm_mat *p, const exm_mat *a, const mpz_t exponent)
+{
+    if (mpz_sgn(exponent) == 0)
+        return exm_mat_identity(p);
+    XM_TRY(exm_mat_copy(p, a));
+    for (size_t bit = mpz_sizeinbase(exponent, 2) - 1; bit-- > 0;) {
+        XM_TRY(check_growth(p, bit + 1));
+        XM_TRY(exm_mat_mul(p, p, p));
+        if (mpz_tstbit(exponent, bit))
+            XM_TRY(exm_mat_mul(p, p, a));
+    }
+    return EXM_OK;
+}
+
+exm_status exm_mat_pow(exm_mat *c, const exm_mat *a, const mpz_t exponent)
+{
+    XM_REQUIRE(exponent);
+    XM_ENTER_WITH(c, a);
+    if (exm_mat_rows(a) != exm_mat_cols(a))
+        return xm_fail(EXM_BAD_ARGUMENT, "only a square matrix has powers, not a %zu x %zu one",
+                       exm_mat_rows(a), exm_mat_cols(a));
+    if (mpz_sgn(exponent) < 0)
+        return xm_fail(EXM_UNSUPPORTED, "a negative exponent needs the inverse, which this version "
+                                        "does not compute");
+    exm_mat result = xm_mat_blank_like(a);
+    return xm_mat_finish(c, &result, power(&result, a, exponent));
+}

@@ -1,0 +1,219 @@
+/* From stores to the engine or the direct kernel, on the device that will be quicker. */
+#include "mat/product.h"
+
+#include <string.h>
+
+#include "bigint/tables.h"
+#include "mat/engine.h"
+
+/* An A of this many bytes that must cross the bus goes in bands, so that products start early. */
+enum { BANDED_BYTES = 32 << 20, BANDS = 4 };
+
+/* ---- Planning ---- */
+
+xm_problem xm_product_problem(const xm_store *a, const xm_store *b, const exm_ring *ring)
+{
+    const exm_ctx *ctx = a->ctx;
+    const xm_store *right = b ? b : a;
+    unsigned engine = ctx->force_engine ? ~(1U << XM_DIRECT) : 0;
+    return (xm_problem){.m = b ? a->layout.rows : a->layout.cols,
+                        .k = right->layout.rows,
+                        .n = right->layout.cols,
+                        .a_bits = a->bits,
+                        .b_bits = right->bits,
+                        .ring = ring,
+                        .gram = !b,
+                        .threads = xm_pool_threads(ctx->pool),
+                        .lowerings = ctx->overrides.lowerings ? ctx->overrides.lowerings : engine,
+                        .workspace = ctx->overrides.workspace};
+}
+
+void xm_product_plan(xm_plan *plan, const exm_ctx *ctx, xm_place place, const xm_problem *problem)
+{
+    const xm_backend *backend = ctx->devices[place].backend;
+    bool hopper = backend && strcmp(backend->kernels, "hopper") == 0;
+    bool cublas = !backend || (hopper && ctx->overrides.gemm == XM_GEMM_CUBLAS);
+    xm_plan_product(plan, problem, xm_machine_for(cublas ? "cublas" : backend->kernels));
+    if (hopper && ctx->overrides.gemm == XM_GEMM_AUTO) {
+        xm_plan other;
+        xm_plan_product(&other, problem, xm_machine_for("cublas"));
+        if (other.seconds < plan->seconds)
+            *plan = other;
+    }
+}
+
+static double seconds_to_bring(const xm_store *store, xm_place place)
+{
+    return !store || store->blocks[place].data ? 0 : XM_GPU_BYTE * (double)xm_store_bytes(store);
+}
+
+/* An automatic context opens the GPU once the time that it would have saved repays that. */
+static xm_place choose(xm_plan *plan, const xm_problem *p, const xm_store *a, const xm_store *b)
+{
+    exm_ctx *ctx = a->ctx;
+    xm_product_plan(plan, ctx, ctx->home, p);
+    if (!ctx->automatic)
+        return ctx->home;
+    double on_host = plan->seconds + seconds_to_bring(a, XM_HOST) + seconds_to_bring(b, XM_HOST);
+    if (on_host < XM_GPU_ROUND_TRIP)
+        return XM_HOST;
+
+    /* The result is counted as coming back, since most are read sooner or later. */
+    xm_plan gpu;
+    xm_product_plan(&gpu, ctx, XM_GPU, p);
+    double result_bytes = (double)p->m * (double)p->n * (double)gpu.result_bits / 8;
+    double on_gpu = gpu.seconds + seconds_to_bring(a, XM_GPU) + seconds_to_bring(b, XM_GPU) +
+                    XM_GPU_BYTE * result_bytes + XM_GPU_ROUND_TRIP;
+    if (on_gpu >= on_host)
+        return XM_HOST;
+    ctx->gpu_savings += on_host - on_gpu;
+    if (ctx->gpu_savings < XM_GPU_OPENING || !xm_ctx_try_gpu(ctx))
+        return XM_HOST;
+    xm_product_plan(plan, ctx, XM_GPU, p);
+    return XM_GPU;
+}
+
+/* ---- Running ---- */
+
+typedef struct {
+    xm_store *a, *b; /* b is NULL for a Gram product */
+    xm_problem problem;
+    xm_plan plan;
+    xm_place place;
+    xm_device *device;
+    xm_report report;
+} product;
+
+static exm_status run_direct(const product *p, const xm_planes *c)
+{
+    xm_planes a, b;
+    XM_TRY(xm_store_read(&a, p->a, p->place));
+    if (p->b) {
+        XM_TRY(xm_store_read(&b, p->b, p->place));
+        return XM_RUN(p->device, direct, c, &a, &b);
+    }
+    xm_store transposed = xm_store_zero(p->a->ctx, a.cols, a.rows, a.limb_size);
+    XM_TRY(xm_store_allocate(&b, &transposed, p->place, p->a->bits));
+    exm_status status = XM_RUN(p->device, transpose, &b, &a);
+    if (status == EXM_OK)
+        status = XM_RUN(p->device, direct, c, &b, &a);
+    xm_store_clear(&transposed);
+    return status;
+}
+
+static exm_status run_in_bands(product *p, xm_engine_job *job)
+{
+    xm_store *a = p->a;
+    xm_planes on_host = xm_store_planes(a, XM_HOST);
+    XM_TRY(xm_block_take(&a->blocks[XM_GPU], p->device, xm_store_bytes(a)));
+    job->a_on_host = &on_host;
+    job->a_to_fill = xm_store_planes(a, XM_GPU);
+    job->a_free_after = a->blocks[XM_GPU].last_use;
+    exm_status status = xm_store_read(&job->a, a, XM_GPU);
+    p->plan.tile.m = xm_min(p->plan.tile.m, xm_round_up(xm_div_up(p->problem.m, BANDS), 256));
+    if (status == EXM_OK)
+        status = xm_engine_run(p->device, &p->plan, &p->problem, job);
+    if (status != EXM_OK)
+        xm_block_give_back(&a->blocks[XM_GPU], p->device);
+    job->a_on_host = NULL;
+    return status;
+}
+
+static exm_status run_plan(product *p, const xm_planes *c)
+{
+    if (p->plan.lowering == XM_DIRECT)
+        return run_direct(p, c);
+    xm_engine_job job = {.c = *c, .phases = p->a->ctx->overrides.time_phases ? &p->report : NULL};
+    XM_TRY(xm_store_read(&job.b, p->b ? p->b : p->a, p->place));
+    if (p->place == XM_GPU && !p->a->blocks[XM_GPU].data && xm_store_bytes(p->a) >= BANDED_BYTES &&
+        xm_can_stream(p->device, &p->a->layout))
+        return run_in_bands(p, &job);
+    XM_TRY(xm_store_read(&job.a, p->a, p->place));
+    return xm_engine_run(p->device, &p->plan, &p->problem, &job);
+}
+
+static exm_status run_in_two_stages(product *p, const xm_planes *c)
+{
+    xm_map reduce = {.operation = XM_REDUCE, .c = *c};
+    xm_store exact = xm_store_zero(p->a->ctx, c->rows, c->cols, 4);
+    XM_TRY(xm_get_modulus(&reduce.modulus, p->device, p->problem.ring));
+    XM_TRY(xm_store_allocate(&reduce.a, &exact, p->place, p->plan.exact_bits));
+    exm_status status = run_plan(p, &reduce.a);
+    if (status == EXM_OK)
+        status = XM_RUN(p->device, map, &reduce);
+    xm_store_clear(&exact);
+    return status;
+}
+
+/* C's own block is written over where it suits: nothing is stored there until only a device fault
+ * can stop the product. */
+static exm_status run(xm_store *c, product *p)
+{
+    xm_store result = xm_store_zero(c->ctx, p->problem.m, p->problem.n, p->problem.ring->limb_size);
+    xm_store laid_out = result;
+    xm_block *own = &c->blocks[p->place];
+    bool reuse = c != p->a && c != p->b &&
+                 xm_block_suits(own, xm_store_lay_out(&laid_out, p->plan.result_bits));
+    xm_planes planes = laid_out.layout;
+    planes.data = own->data;
+    if (!reuse)
+        XM_TRY(xm_store_allocate(&planes, &result, p->place, p->plan.result_bits));
+
+    exm_status status =
+        (p->plan.reduction == XM_TWO_STAGES ? run_in_two_stages : run_plan)(p, &planes);
+    if (status == EXM_OK && reuse) {
+        result = laid_out;
+        result.blocks[p->place] = *own;
+        *own = (xm_block){0};
+    }
+    if (status == EXM_OK) {
+        result.loose = p->plan.reduction == XM_EXACT;
+        xm_store_move(c, &result);
+    }
+    xm_store_clear(&result);
+    return status;
+}
+
+static exm_status run_at(xm_store *c, product *p, xm_place place)
+{
+    const xm_plan *plan = &p->plan;
+    p->place = place;
+    p->device = xm_store_device(c, place);
+    p->report = (xm_report){.lowering = plan->lowering,
+                            .on_gpu = place == XM_GPU,
+                            .kernels = plan->machine->kernels,
+                            .moduli = plan->basis.count,
+                            .products = plan->products,
+                            .workspace = plan->workspace,
+                            .predicted = plan->seconds};
+    XM_TRY(run(c, p));
+    c->ctx->report = p->report;
+    return EXM_OK;
+}
+
+exm_status xm_product(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring)
+{
+    exm_ctx *ctx = c->ctx;
+    XM_TRY(xm_store_tighten(a));
+    if (b)
+        XM_TRY(xm_store_tighten(b));
+    product p;
+    p.a = a;
+    p.b = b;
+    p.problem = xm_product_problem(a, b, ring);
+    if (xm_store_is_zero(a) || (b && xm_store_is_zero(b))) {
+        xm_store zero = xm_store_zero(ctx, p.problem.m, p.problem.n, ring->limb_size);
+        xm_store_move(c, &zero);
+        ctx->report = (xm_report){.on_gpu = ctx->home == XM_GPU,
+                                  .kernels = ctx->devices[ctx->home].backend->kernels};
+        return EXM_OK;
+    }
+
+    xm_place place = choose(&p.plan, &p.problem, a, b);
+    exm_status status = run_at(c, &p, place);
+    if (status == EXM_NO_MEMORY && place != ctx->home) { /* the GPU was only our own idea */
+        xm_product_plan(&p.plan, ctx, XM_HOST, &p.problem);
+        status = run_at(c, &p, XM_HOST);
+    }
+    return status;
+}

@@ -1,0 +1,17 @@
+/* The product of two stores: choosing a device and a plan, and carrying the plan out. */
+#ifndef XM_MAT_PRODUCT_H
+#define XM_MAT_PRODUCT_H
+
+#include "bigint/store.h"
+#include "mat/plan.h"
+
+/* Describes A B, or A^T A if b is NULL, at the widths that the stores have now. */
+xm_problem xm_product_problem(const xm_store *a, const xm_store *b, const exm_ring *ring);
+
+/* The best plan at a place, which need not be open, under the context's overrides. */
+void xm_product_plan(xm_plan *plan, const exm_ctx *ctx, xm_place place, const xm_problem *problem);
+
+/* Replaces C, of any shape, by A B, or by A^T A if b is NULL. C may be A or B. */
+exm_status xm_product(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring);
+
+#endif
