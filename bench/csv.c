@@ -19,7 +19,7 @@ static exm_status end_row(void)
 exm_status csv_write_header(void)
 {
     fputs("case,ring,kind,m,k,n,bits_a,bits_b,work,"
-          "device,isa,threads,choice,lowering,moduli,products,workspace,"
+          "device,kernels,isa,threads,choice,lowering,moduli,products,workspace,"
           "seconds,flint,speedup,encode,multiply,decode,floor,predicted,"
           "samples,batch,flint_runs,check,equal,plan",
           stdout);
@@ -62,9 +62,9 @@ exm_status csv_write(const csv_row *row, const options *o)
 
     printf("%s,%s,%s,%zu,%zu,%zu,%zu,%zu,%.6g,", row->text, c->ring, case_kind_name(c->kind), c->m,
            c->k, c->n, c->bits_a, c->bits_b, case_work(c));
-    printf("%s,%s,%d,%s,%s,%zu,%zu,%zu,", report->on_gpu ? "gpu" : "cpu", row->isa, o->threads,
-           row->forced ? "forced" : "auto", xm_lowering_name(report->lowering), report->moduli,
-           report->products, report->workspace);
+    printf("%s,%s,%s,%d,%s,%s,%zu,%zu,%zu,", report->on_gpu ? "gpu" : "cpu", report->kernels,
+           row->isa, o->threads, row->forced ? "forced" : "auto",
+           xm_lowering_name(report->lowering), report->moduli, report->products, report->workspace);
     write_figure(row->ours.median);
     write_figure(row->flint.best);
     write_figure(row->flint.best / row->ours.median);

@@ -1,13 +1,13 @@
-/* Foreseeing a product's time from pilots: copies of its case, scaled down.
- *
- * Time grows at least as the entries do, and at most as m k n does. So each pilot brackets the time
- * of the full case, and the pilots double in size until the limit falls outside the bracket.
- */
+/* Foreseeing FLINT's time from smaller cases, and a lowering's from the planner. */
 #include "bench/forecast.h"
 
 #include <math.h>
 
+#include "bench/peer.h"
+#include "bench/timing.h"
 #include "core/status.h"
+#include "mat/mat.h"
+#include "mat/product.h"
 
 #define SMALLEST_SIDE 8
 #define LAST_DIVISOR 4 /* a pilot any larger costs much of what it could save */
@@ -20,17 +20,32 @@ static size_t shrink(size_t side, size_t divisor)
     return side / divisor > SMALLEST_SIDE ? side / divisor : SMALLEST_SIDE;
 }
 
-static exm_status time_pilot(double *seconds, exm_ctx *ctx, const bench_case *c, pilot_run run)
+static exm_status time_second_run(double *seconds, peer *p)
+{
+    XM_TRY(peer_run(p));
+    double start = timing_now();
+    XM_TRY(peer_run(p));
+    *seconds = timing_now() - start;
+    return EXM_OK;
+}
+
+static exm_status time_pilot(double *seconds, exm_ctx *ctx, const bench_case *c)
 {
     job pilot;
+    peer *p = NULL;
     exm_status status = job_init(&pilot, ctx, c);
     if (status == EXM_OK)
-        status = run(seconds, &pilot);
+        status = peer_new(&p, &pilot);
+    if (status == EXM_OK)
+        status = time_second_run(seconds, p);
+    peer_free(p);
     job_clear(&pilot);
     return status;
 }
 
-exm_status forecast_fits(bool *fits, exm_ctx *ctx, const bench_case *c, pilot_run run, double limit)
+/* A pilot is the case scaled down. Time grows at least as the entries do and at most as m k n does,
+ * so each pilot brackets the full time. They double in size until the limit is outside that. */
+exm_status forecast_peer(bool *fits, exm_ctx *ctx, const bench_case *c, double limit)
 {
     size_t divisor = 1;
     while ((c->m | c->k | c->n) / divisor / 2 >= SMALLEST_SIDE)
@@ -43,7 +58,7 @@ exm_status forecast_fits(bool *fits, exm_ctx *ctx, const bench_case *c, pilot_ru
         small.k = shrink(c->k, divisor);
         small.n = shrink(c->n, divisor);
         double seconds;
-        XM_TRY(time_pilot(&seconds, ctx, &small, run));
+        XM_TRY(time_pilot(&seconds, ctx, &small));
 
         double least = seconds * case_bytes(c) / case_bytes(&small);
         double most = seconds * case_work(c) / case_work(&small);
@@ -57,4 +72,15 @@ exm_status forecast_fits(bool *fits, exm_ctx *ctx, const bench_case *c, pilot_ru
         previous = seconds;
     }
     return EXM_OK;
+}
+
+double forecast_lowering(const job *j, xm_lowering lowering, bool on_gpu)
+{
+    const xm_store *a = xm_mat_store(j->a), *b = xm_mat_store(j->b);
+    xm_problem problem = j->spec.kind == KIND_GRAM ? xm_product_problem(b, NULL, j->ring)
+                                                   : xm_product_problem(a, b, j->ring);
+    problem.lowerings = 1U << lowering;
+    xm_plan plan;
+    xm_product_plan(&plan, j->ctx, on_gpu ? XM_GPU : XM_HOST, &problem);
+    return plan.lowering == lowering ? plan.seconds : INFINITY;
 }

@@ -5,13 +5,12 @@
 #include <stdbool.h>
 
 #include "bench/job.h"
+#include "core/probe.h"
 
-/* Sets *seconds to the time of one warm product of the job, or to infinity if there can be none. */
-typedef exm_status (*pilot_run)(double *seconds, job *pilot);
+/* Sets *fits to whether FLINT is likely to take at most `limit` seconds on the case. */
+exm_status forecast_peer(bool *fits, exm_ctx *ctx, const bench_case *c, double limit);
 
-/* Sets *fits to whether `run` is likely to take at most `limit` seconds on the case, by trying it
- * on smaller ones of the same ring and widths. */
-exm_status forecast_fits(bool *fits, exm_ctx *ctx, const bench_case *c, pilot_run run,
-                         double limit);
+/* The planner's estimate of the job's seconds by that lowering; infinity if it does not apply. */
+double forecast_lowering(const job *j, xm_lowering lowering, bool on_gpu);
 
 #endif

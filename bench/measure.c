@@ -11,22 +11,9 @@
 
 #define PHASE_PASSES 5
 
-/* A rival lowering is timed unless it looks slower than both of these. */
+/* A rival lowering is timed unless the planner expects it to pass both of these. */
 #define RIVAL_FACTOR 8
 #define RIVAL_SECONDS 0.01
-
-/* With both operands wider than this, digits take many times the plane products of moduli: so many
- * more, at the widest, that even a pilot would run for minutes. */
-#define RIVAL_DIGIT_BITS 512
-
-static exm_status time_second_call(double *seconds, timed_call call, void *argument)
-{
-    XM_TRY(call(argument));
-    double start = timing_now();
-    XM_TRY(call(argument));
-    *seconds = timing_now() - start;
-    return EXM_OK;
-}
 
 static exm_status record(series *s, const csv_row *row)
 {
@@ -40,12 +27,6 @@ static exm_status record(series *s, const csv_row *row)
 }
 
 /* ---- exactmat -------------------------------------------------------------------------------- */
-
-/* Whether the last product had the lowering that was forced. One that does not apply is ignored. */
-static bool obeyed(exm_ctx *ctx)
-{
-    return xm_ctx_overrides(ctx)->lowerings == 1U << xm_ctx_report(ctx)->lowering;
-}
 
 static double phase_total(const xm_report *report)
 {
@@ -69,18 +50,19 @@ static exm_status time_phases(xm_report *best, job *j, double budget)
     return status;
 }
 
-/* Takes a job that has run once. C is left as the timed products made it, for the check. */
+/* The timed products come last, so that it is their result that is checked. */
 static exm_status time_ours(csv_row *row, const series *s, job *j)
 {
     const options *o = s->options;
     *row = (csv_row){.text = s->text, .spec = &j->spec, .isa = xm_ctx_isa(s->ctx)};
     xm_report phases = {0};
+    XM_TRY(job_run(j));
     if (!o->no_phases && xm_ctx_report(s->ctx)->lowering != XM_DIRECT)
         XM_TRY(time_phases(&phases, j, o->budget / 4));
     XM_TRY(time_cold(&row->ours, job_run, j, TIMING_MAX_SAMPLES, o->budget));
 
-    row->forced = obeyed(s->ctx);
     row->report = *xm_ctx_report(s->ctx);
+    row->forced = xm_ctx_overrides(s->ctx)->lowerings == 1U << row->report.lowering;
     row->report.encode = phases.encode;
     row->report.multiply = phases.multiply;
     row->report.decode = phases.decode;
@@ -89,16 +71,6 @@ static exm_status time_ours(csv_row *row, const series *s, job *j)
 }
 
 /* ---- FLINT, or a check without it ------------------------------------------------------------ */
-
-static exm_status pilot_peer(double *seconds, job *pilot)
-{
-    peer *p;
-    exm_status status = peer_new(&p, pilot);
-    if (status == EXM_OK)
-        status = time_second_call(seconds, peer_run, p);
-    peer_free(p);
-    return status;
-}
 
 static exm_status time_peer(csv_row *row, const options *o, const job *j)
 {
@@ -117,7 +89,7 @@ static exm_status check(csv_row *row, series *s, const job *j)
     const options *o = s->options;
     if (!o->no_peer && !s->peer_too_slow) {
         bool fits;
-        XM_TRY(forecast_fits(&fits, s->ctx, &j->spec, pilot_peer, o->peer_limit));
+        XM_TRY(forecast_peer(&fits, s->ctx, &j->spec, o->peer_limit));
         if (fits)
             XM_TRY(time_peer(row, o, j));
         if (!row->report.on_gpu)
@@ -142,29 +114,21 @@ static exm_status check(csv_row *row, series *s, const job *j)
 
 /* ---- Rival lowerings ------------------------------------------------------------------------- */
 
-static exm_status pilot_rival(double *seconds, job *pilot)
+static bool worth_timing(xm_lowering rival, const job *j, const csv_row *planned)
 {
-    XM_TRY(time_second_call(seconds, job_run, pilot));
-    if (!obeyed(pilot->ctx))
-        *seconds = INFINITY;
-    return EXM_OK;
+    const xm_report *report = &planned->report;
+    if (rival == report->lowering || report->predicted == 0) /* zeros are never planned */
+        return false;
+    double limit =
+        fmax(RIVAL_FACTOR * fmax(report->predicted, planned->ours.median), RIVAL_SECONDS);
+    return forecast_lowering(j, rival, report->on_gpu) <= limit;
 }
 
-/* Times the lowering now forced, unless it does not apply or is far slower than the planner's. */
 static exm_status measure_rival(series *s, job *j, const csv_row *planned, const exm_mat *expected)
 {
-    bool fits;
-    double limit = fmax(RIVAL_FACTOR * planned->ours.median, RIVAL_SECONDS);
-    XM_TRY(forecast_fits(&fits, s->ctx, &j->spec, pilot_rival, limit));
-    if (!fits)
-        return EXM_OK;
-    XM_TRY(exm_mat_zero(j->c));
-    XM_TRY(job_run(j));
-    if (!obeyed(s->ctx))
-        return EXM_OK;
-
     csv_row row;
     int equal;
+    XM_TRY(exm_mat_zero(j->c));
     XM_TRY(time_ours(&row, s, j));
     XM_TRY(exm_mat_equal(&equal, j->c, expected));
     row.flint = planned->flint;
@@ -175,12 +139,11 @@ static exm_status measure_rival(series *s, job *j, const csv_row *planned, const
 
 static exm_status measure_rivals(series *s, job *j, const csv_row *planned)
 {
-    bool both_wide = j->spec.bits_a > RIVAL_DIGIT_BITS && j->spec.bits_b > RIVAL_DIGIT_BITS;
     exm_mat *expected;
     XM_TRY(exm_mat_new(&expected, s->ctx, j->ring, 0, 0));
     exm_status status = exm_mat_copy(expected, j->c);
     for (xm_lowering rival = 0; rival < XM_LOWERINGS && status == EXM_OK; rival++) {
-        if (rival == planned->report.lowering || (rival == XM_DIGITS && both_wide))
+        if (!worth_timing(rival, j, planned))
             continue;
         xm_ctx_overrides(s->ctx)->lowerings = 1U << rival;
         status = measure_rival(s, j, planned, expected);
@@ -194,7 +157,6 @@ static exm_status measure_rivals(series *s, job *j, const csv_row *planned)
 static exm_status measure_job(series *s, job *j)
 {
     csv_row row;
-    XM_TRY(job_run(j));
     XM_TRY(time_ours(&row, s, j));
     XM_TRY(check(&row, s, j));
     XM_TRY(record(s, &row));

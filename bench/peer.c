@@ -62,13 +62,11 @@ void peer_start(int threads)
     if (set_blas_threads)
         set_blas_threads(threads);
 
-    fprintf(stderr, "FLINT %s, threads: %d, ", flint_version, threads);
-    if (!FLINT_USES_BLAS)
-        fputs("no BLAS\n", stderr);
-    else if (blas_kernel)
-        fprintf(stderr, "OpenBLAS with its %s kernel\n", blas_kernel());
-    else
-        fputs("a BLAS other than OpenBLAS, whose threads are left as they are\n", stderr);
+    fprintf(stderr, "FLINT %s, threads: %d, BLAS: %s", flint_version, threads,
+            FLINT_USES_BLAS ? "yes" : "no");
+    if (blas_kernel)
+        fprintf(stderr, ", OpenBLAS kernel: %s", blas_kernel());
+    fputc('\n', stderr);
 }
 
 void peer_stop(void)
