@@ -220,6 +220,46 @@ EXM_MUST_USE exm_status exm_mat_verify(int *equal, const exm_mat *a, const exm_m
 
 /* ---- Files ----------------------------------------------------------------------------------- */
 
+/* Formats go by name: "flint", "pari", "fplll" and "csv". This gives the name of the index-th one,
+ * or NULL past the last. Names last for good; their order may change between releases. */
+const char *exm_format_name(size_t index);
+
+/* The format that a file name's extension stands for, or NULL if there is none. */
+const char *exm_format_of_path(const char *path);
+
+/* What reading a file revealed, beside the matrix. */
+typedef struct exm_file_info exm_file_info;
+
+/* Makes a new matrix from the rest of `file`, which must hold one matrix and nothing after it.
+ * Each of these may be NULL:
+ *   info    receives an object for the caller to free.
+ *   name    stands before the line and column in messages. Its extension decides between two
+ *           formats that the content fits equally well.
+ *   format  is otherwise detected from the content.
+ *   ring    is otherwise the one that the file states, or else the smallest that holds its entries.
+ *           If the file states a modulus, that of `ring` must divide it.
+ * A malformed or ambiguous file is EXM_PARSE_ERROR. One whose format or entries are known, but not
+ * to be had in this release, is EXM_UNSUPPORTED. Failure sets *m and *info to NULL. */
+EXM_MUST_USE exm_status exm_mat_read(exm_mat **m, exm_file_info **info, exm_ctx *ctx, FILE *file,
+                                     const char *name, const char *format, const exm_ring *ring);
+
+/* The name of the format that was read, as exm_format_name gives it. */
+const char *exm_file_info_format(const exm_file_info *info);
+
+/* Whether the file stated its ring. Most do not: a printed matrix mod 7 looks like one over Z. */
+int exm_file_info_states_ring(const exm_file_info *info);
+
+/* The index-th thing that the file's owner should be told, such as that a header was skipped, in
+ * one sentence; NULL past the last. Valid as long as `info`. */
+const char *exm_file_info_note(const exm_file_info *info, size_t index);
+
+/* NULL is ignored. */
+void exm_file_info_free(exm_file_info *info);
+
+/* Writes m and flushes `file`. Residues are written as plain numbers. If the format cannot express
+ * m, as csv cannot an empty shape, the status is EXM_UNSUPPORTED and nothing is written. */
+EXM_MUST_USE exm_status exm_mat_write(FILE *file, const exm_mat *m, const char *format);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,241 @@
+/* Tables: a row to a line, with commas, semicolons, tabs or spaces between the cells. */
+#include "io/format.h"
+
+/* ---- The layout ------------------------------------------------------------------------------ */
+
+/* The first row chooses one separator for the whole file. Semicolons and tabs outrank commas and
+ * spaces, so that the 1,5 or 1 000 of a European spreadsheet is an error and not two entries. */
+static char separator_of(xm_token token)
+{
+    bool semicolon = false, tab = false, comma = false, enclosed = false;
+    int previous = ',';
+    do {
+        tab |= token.tabs > 0 && previous != ',' && token.kind != ',';
+        semicolon |= !enclosed && token.kind == ';';
+        comma |= !enclosed && token.kind == ',';
+        enclosed ^= xm_is_mark(token, "\"()");
+        previous = token.kind;
+        token = xm_next_token(token);
+    } while (!token.opens_line);
+    if (semicolon)
+        return ';';
+    if (tab)
+        return '\t';
+    return comma ? ',' : ' ';
+}
+
+static const char *separator_name(char separator)
+{
+    switch (separator) {
+    case ',':
+        return "a comma or the end of the line";
+    case ';':
+        return "a semicolon or the end of the line";
+    case '\t':
+        return "a tab or the end of the line";
+    default:
+        return "a space or the end of the line";
+    }
+}
+
+/* A glance at a line, without parsing its cells. */
+typedef struct {
+    size_t filled;     /* cells that hold something */
+    const char *entry; /* the first that resembles an entry, or NULL */
+    xm_token next;     /* the start of the next line */
+} glance;
+
+static glance glance_at(xm_token token, char separator)
+{
+    glance line = {0};
+    bool fresh = true, quoted = false; /* fresh: nothing has been seen yet in this cell */
+    do {
+        if (!quoted && (separator == ' ' ? token.spaced : separator == '\t' && token.tabs > 0))
+            fresh = true;
+        if (token.kind == '"') {
+            quoted = !quoted;
+        } else if (!quoted && xm_is_mark(token, ",;")) {
+            fresh = true;
+        } else if (fresh) {
+            fresh = false;
+            line.filled++;
+            if (!line.entry && xm_resembles_entry(token))
+                line.entry = token.start;
+        }
+        token = xm_next_token(token);
+    } while (!token.opens_line);
+    line.next = token;
+    return line;
+}
+
+/* Only FLINT's bare numbers can be mistaken for a table, and then only if no row is ragged. */
+static xm_fit fit(xm_token first)
+{
+    if (xm_is_mark(first, "[<"))
+        return XM_FIT_NONE;
+    if (first.kind != XM_NUMBER || xm_next_token(first).kind != XM_NUMBER)
+        return XM_FIT_LIKELY;
+    glance line = glance_at(first, ' ');
+    for (size_t width = line.filled; line.next.kind != XM_END;) {
+        line = glance_at(line.next, ' ');
+        if (line.filled != width)
+            return XM_FIT_BROKEN;
+    }
+    return XM_FIT_LIKELY;
+}
+
+/* ---- Rows ------------------------------------------------------------------------------------ */
+
+static exm_status refuse_empty_cell(const xm_reader *in, const char *at)
+{
+    return xm_fail_at(EXM_PARSE_ERROR, in, at, "a cell is empty; write 0 if it stands for zero");
+}
+
+static exm_status read_cell(xm_reader *in)
+{
+    const char *start = in->token.start;
+    bool quoted = xm_accept(in, '"');
+    if (xm_is_mark(in->token, quoted ? "\"" : ",;"))
+        return refuse_empty_cell(in, start);
+    XM_TRY(xm_read_entry(in));
+    if (quoted && in->token.kind == ',')
+        return xm_fail_at(EXM_PARSE_ERROR, in, in->token.start,
+                          "a cell holds a comma, as a decimal mark or to separate thousands; "
+                          "expected a plain integer");
+    return quoted ? xm_expect(in, '"') : EXM_OK;
+}
+
+/* Whether a cell and the next look like the one number 12,000 or 12 000. */
+static bool splits_thousands(xm_token cell, xm_token next)
+{
+    if (next.kind != XM_NUMBER || *next.start != '0' || next.end - next.start != 3)
+        return false;
+    if (xm_is_mark(cell, "+-"))
+        cell = xm_next_token(cell);
+    return cell.kind == XM_NUMBER && *cell.start != '0' && cell.end - cell.start <= 3 &&
+           next.start == cell.end + 1 && (*cell.end == ',' || *cell.end == ' ');
+}
+
+static exm_status read_separator(xm_reader *in, char separator)
+{
+    xm_token token = in->token;
+    if (separator == '\t' && token.tabs > 1)
+        return refuse_empty_cell(in, token.start - 1);
+    if (separator == '\t' && token.tabs == 1)
+        return EXM_OK;
+    if (separator == ' ' && token.spaced && !xm_is_mark(token, ",;"))
+        return EXM_OK;
+    return xm_accept(in, separator) ? EXM_OK : xm_expected(in, separator_name(separator));
+}
+
+/* Sets *dangling to the end of the line if a separator comes last, and else to NULL. */
+static exm_status read_cells(const char **dangling, xm_reader *in, char separator)
+{
+    *dangling = NULL;
+    if (separator == '\t' && in->token.tabs > 0)
+        return refuse_empty_cell(in, in->token.start - 1);
+    for (;;) {
+        xm_token cell = in->token;
+        XM_TRY(read_cell(in));
+        if (in->token.opens_line)
+            return EXM_OK;
+        const char *after_separator = in->token.end;
+        XM_TRY(read_separator(in, separator));
+        if (in->token.opens_line) {
+            *dangling = after_separator;
+            return EXM_OK;
+        }
+        if (!in->format_named && splits_thousands(cell, in->token))
+            return xm_fail_at(EXM_PARSE_ERROR, in, cell.start,
+                              "`%s` seems to have a thousands separator; remove it, or say "
+                              "--from csv if these are two entries",
+                              xm_text_excerpt(cell.start, in->token.end).text);
+    }
+}
+
+/* A spreadsheet saves rows that were once in use as lines of bare separators. */
+static exm_status skip_empty_tail(xm_reader *in)
+{
+    xm_token first = in->token, token = first;
+    while (xm_is_mark(token, ",;"))
+        token = xm_next_token(token);
+    if (first.kind == XM_END || token.kind != XM_END)
+        return EXM_OK;
+    in->token = token;
+    return xm_note(in, first.start, "skipped the empty cells below the last row");
+}
+
+/* Some programs end every line with a separator. On only some lines, or on the only line, it means
+ * that an entry is missing. */
+static exm_status read_rows(xm_reader *in, char separator)
+{
+    const char *first_dangling = NULL;
+    while (in->token.kind != XM_END) {
+        const char *start = in->token.start, *dangling;
+        XM_TRY(read_cells(&dangling, in, separator));
+        if (in->rows == 0)
+            first_dangling = dangling;
+        if (!dangling != !first_dangling)
+            return refuse_empty_cell(in, dangling ? dangling : first_dangling);
+        XM_TRY(xm_end_row(in, start));
+        XM_TRY(skip_empty_tail(in));
+    }
+    if (!first_dangling)
+        return EXM_OK;
+    if (in->rows == 1)
+        return refuse_empty_cell(in, first_dangling);
+    return xm_note(in, first_dangling, "skipped the empty cell at the end of every row");
+}
+
+/* ---- Titles ---------------------------------------------------------------------------------- */
+
+/* Whether the first column counts the rows, from 0 or from 1. */
+static bool first_column_counts(const xm_reader *in)
+{
+    size_t base = mpz_sgn(in->entries) != 0;
+    for (size_t i = 0; i < in->rows; i++)
+        if (mpz_cmp_ui(in->entries + i * in->cols, base + i) != 0)
+            return false;
+    return true;
+}
+
+/* Now that the table's layout is known, makes sure that the lines skipped above `body` were not
+ * rows with a flaw in the first cell, and that the last does not mark a column as labels. */
+static exm_status review_titles(const xm_reader *in, const char *body, char separator)
+{
+    for (xm_token title = xm_first_token(in->text); title.start < body;) {
+        glance line = glance_at(title, separator);
+        /* Where spaces separate, any title that has a number in it has a cell like an entry. */
+        if (line.entry && (separator != ' ' || line.filled == in->cols))
+            return xm_fail_at(EXM_PARSE_ERROR, in, title.start,
+                              "the line mixes words and numbers, so it is neither a header nor a "
+                              "row of integers");
+
+        bool blank_corner = xm_is_mark(title, ",;") || (separator == '\t' && title.tabs > 0) ||
+                            (title.kind == '"' && *title.end == '"');
+        if (line.next.start == body && line.filled > 0 && line.filled + 1 == in->cols &&
+            (blank_corner || (line.filled > 1 && in->rows > 1 && first_column_counts(in))))
+            return xm_fail_at(EXM_PARSE_ERROR, in, title.start,
+                              "the header gives the first column no name, so it seems to hold row "
+                              "labels; remove that column, or else the header");
+        title = line.next;
+    }
+    return EXM_OK;
+}
+
+static exm_status read_csv(xm_reader *in)
+{
+    const char *body = in->token.start;
+    char separator = separator_of(in->token);
+    XM_TRY(read_rows(in, separator));
+    return review_titles(in, body, separator);
+}
+
+static exm_status write_csv(FILE *file, const exm_mat *m)
+{
+    if (exm_mat_rows(m) == 0 || exm_mat_cols(m) == 0)
+        return xm_refuse_shape(&xm_format_csv, m);
+    return xm_write_entries(file, m, (xm_punctuation){"", ",", "\n", "\n"});
+}
+
+const xm_format xm_format_csv = {"csv", {"csv"}, fit, read_csv, write_csv};

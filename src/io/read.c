@@ -1,0 +1,132 @@
+/* Reading a matrix: from a file to text, to entries, to a matrix over the right ring. */
+#include <stdlib.h>
+
+#include "io/format.h"
+
+/* `format` is NULL if it is to be detected. */
+static exm_status parse(xm_reader *in, const xm_format *format)
+{
+    XM_TRY(xm_refuse_foreign_format(in));
+    XM_TRY(xm_skip_titles(in));
+    if (in->token.kind == XM_END)
+        return xm_fail(EXM_PARSE_ERROR, "%s: the file is empty", in->name);
+    if (!format)
+        XM_TRY(xm_format_detect(&format, in));
+    XM_TRY(format->read(in));
+    if (in->token.kind != XM_END)
+        return xm_expected(in, "nothing after the matrix");
+    in->info->format = format->name;
+    in->info->states_ring = in->modulus_at != NULL;
+    return EXM_OK;
+}
+
+/* Residues mod n have a meaning mod the divisors of n, and in no other ring. */
+static exm_status check_ring(const xm_reader *in, const exm_ring *wanted)
+{
+    if (!in->modulus_at)
+        return EXM_OK;
+    mpz_t modulus;
+    mpz_init(modulus);
+    exm_status status = exm_ring_modulus(modulus, wanted);
+    if (status == EXM_OK && !mpz_divisible_p(in->modulus, modulus)) {
+        xm_token stated = xm_first_token(in->modulus_at);
+        status = xm_fail_at(EXM_BAD_ARGUMENT, in, stated.start,
+                            "the file is over Z/%s, so it cannot be read over %s",
+                            xm_text_excerpt(stated.start, stated.end).text, exm_ring_name(wanted));
+    }
+    mpz_clear(modulus);
+    return status;
+}
+
+static exm_status build(exm_mat **m, exm_ctx *ctx, const xm_reader *in, const exm_ring *ring)
+{
+    XM_TRY(exm_mat_new(m, ctx, ring, in->rows, in->cols));
+    if (in->count > 0)
+        XM_TRY(exm_mat_import_mpz(*m, in->entries, in->cols));
+    return in->transposed ? exm_mat_transpose(*m, *m) : EXM_OK;
+}
+
+static exm_status build_over_own_ring(exm_mat **m, exm_ctx *ctx, const xm_reader *in)
+{
+    exm_ring *ring;
+    XM_TRY(in->modulus_at ? exm_ring_new_mod(&ring, in->modulus) : exm_ring_new(&ring, "Z"));
+    exm_status status = build(m, ctx, in, ring);
+    exm_ring_free(ring);
+    return status;
+}
+
+static exm_status read_text(exm_mat **m, exm_ctx *ctx, xm_reader *in, const xm_format *format,
+                            const exm_ring *ring)
+{
+    in->info = xm_calloc(1, sizeof *in->info);
+    if (!in->info)
+        return EXM_NO_MEMORY;
+    in->token = xm_first_token(in->text);
+    XM_TRY(parse(in, format));
+    if (!ring)
+        return build_over_own_ring(m, ctx, in);
+    XM_TRY(check_ring(in, ring));
+    return build(m, ctx, in, ring);
+}
+
+exm_status exm_mat_read(exm_mat **m, exm_file_info **info, exm_ctx *ctx, FILE *file,
+                        const char *name, const char *format, const exm_ring *ring)
+{
+    if (info)
+        *info = NULL;
+    XM_REQUIRE(m);
+    *m = NULL;
+    XM_REQUIRE(file);
+    const xm_format *named = NULL;
+    if (format)
+        XM_TRY(xm_format_find(&named, format));
+
+    xm_reader in = {.name = name ? name : "input", .format_named = named != NULL};
+    char *text;
+    XM_TRY(xm_text_load(&text, file, in.name));
+    in.text = text;
+    mpz_init(in.modulus);
+
+    exm_status status = read_text(m, ctx, &in, named, ring);
+    if (status != EXM_OK) {
+        exm_mat_free(*m);
+        *m = NULL;
+    }
+    if (status == EXM_OK && info)
+        *info = in.info;
+    else
+        exm_file_info_free(in.info);
+
+    for (size_t i = 0; i < in.count; i++)
+        mpz_clear(in.entries + i);
+    mpz_clear(in.modulus);
+    free(in.entries);
+    free(in.digits);
+    free(text);
+    return status;
+}
+
+const char *exm_file_info_format(const exm_file_info *info)
+{
+    return info ? info->format : NULL;
+}
+
+int exm_file_info_states_ring(const exm_file_info *info)
+{
+    return info && info->states_ring;
+}
+
+const char *exm_file_info_note(const exm_file_info *info, size_t index)
+{
+    return info && index < info->note_count ? info->notes[index] : NULL;
+}
+
+void exm_file_info_free(exm_file_info *info)
+{
+    if (!info)
+        return;
+    for (size_t i = 0; i < info->note_count; i++)
+        free(info->notes[i]);
+    free(info->notes);
+    free(info);
+}

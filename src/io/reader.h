@@ -1,0 +1,84 @@
+/* The state of one read, and the steps from which each format builds its grammar. */
+#ifndef XM_IO_READER_H
+#define XM_IO_READER_H
+
+#include "io/text.h"
+#include "io/token.h"
+
+struct exm_file_info {
+    const char *format;
+    bool states_ring;
+    char **notes;
+    size_t note_count;
+};
+
+typedef struct {
+    const char *name, *text;
+    bool format_named; /* by the caller, who thereby vouches for it */
+    xm_token token;    /* the next to be read */
+    exm_file_info *info;
+
+    /* Row-major. They grow as they are read, so a header's claim allocates nothing. */
+    mpz_ptr entries;
+    size_t count, capacity;
+    size_t rows, cols;
+    bool transposed; /* the file means the transpose of these */
+
+    mpz_t modulus; /* 0 until the file states one */
+    const char *modulus_at;
+
+    char *digits; /* scratch, since GMP wants a number as a string of its own */
+    size_t digits_size;
+} xm_reader;
+
+/* ---- reader.c: tokens, rows and messages ---- */
+
+static inline void xm_advance(xm_reader *in)
+{
+    in->token = xm_next_token(in->token);
+}
+
+/* Steps over the next token if it is of this kind. */
+bool xm_accept(xm_reader *in, int kind);
+
+/* Likewise, but any other token is an error. */
+exm_status xm_expect(xm_reader *in, char mark);
+
+/* Fails with "expected `what`, but found" the next token. */
+exm_status xm_expected(const xm_reader *in, const char *what);
+
+/* Fails with the file's name, and the line and column of `at`, before the message. */
+#define xm_fail_at(status, in, at, ...) (xm_set_error_at(in, at, __VA_ARGS__), (status))
+void xm_set_error_at(const xm_reader *in, const char *at, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Leaves a remark for the file's owner. */
+exm_status xm_note(xm_reader *in, const char *at, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Reads a claimed number of rows or columns. */
+exm_status xm_read_dimension(size_t *dimension, xm_reader *in);
+
+/* Makes a row of the entries since the last one; it began at `start`. The first sets the width. */
+exm_status xm_end_row(xm_reader *in, const char *start);
+
+/* Reads a row such as [1 2 3], which several formats have in common. */
+exm_status xm_read_bracketed_row(xm_reader *in);
+
+/* ---- entry.c ---- */
+
+/* Reads an integer or Mod(a, n), and appends it to the entries. */
+exm_status xm_read_entry(xm_reader *in);
+
+/* Reads the file's modulus, which must agree with any that came before. */
+exm_status xm_read_modulus(xm_reader *in);
+
+/* Whether an entry seems to start here, be it one that xm_read_entry refuses. */
+bool xm_resembles_entry(xm_token token);
+
+/* ---- title.c ---- */
+
+/* Steps over the lines of words above the matrix, and leaves a note if there are any. */
+exm_status xm_skip_titles(xm_reader *in);
+
+#endif
