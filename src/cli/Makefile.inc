@@ -1,0 +1,20 @@
+bin_PROGRAMS += exactmat
+exactmat_SOURCES = \
+	src/cli/check.c src/cli/check.h \
+	src/cli/job.h \
+	src/cli/main.c \
+	src/cli/operands.c \
+	src/cli/options.c src/cli/options.h \
+	src/cli/output.c src/cli/output.h \
+	src/cli/peer.h \
+	src/cli/report.c src/cli/report.h \
+	src/cli/verbs.c
+exactmat_CPPFLAGS = $(AM_CPPFLAGS) $(FLINT_CPPFLAGS)
+exactmat_LDADD = libexactmat.la $(FLINT_LIBS)
+
+if HAVE_FLINT
+exactmat_SOURCES += src/cli/peer-flint.c
+else
+# The library hides its reference product, so the command has a copy of its own.
+exactmat_SOURCES += src/cli/peer-gmp.c src/mat/reference.c
+endif

@@ -1,0 +1,58 @@
+/* One run of the command: a verb, its operands and its result. */
+#ifndef XM_CLI_JOB_H
+#define XM_CLI_JOB_H
+
+#include "cli/options.h"
+#include "cli/peer.h"
+
+typedef struct xm_verb xm_verb;
+
+typedef struct {
+    exm_mat *matrix;
+    exm_file_info *info; /* NULL if the matrix is an earlier operand's, and so not its own */
+} xm_operand;
+
+typedef struct {
+    const xm_options *options;
+    const xm_verb *verb;
+    char *const *arguments; /* the files, then the numbers */
+    exm_ctx *ctx;
+    int threads;
+
+    xm_operand *operands;
+    size_t operand_count;
+    exm_ring *ring;
+    bool ring_assumed;
+    mpz_t exponent;
+
+    /* The result is either a matrix or some text. */
+    exm_mat *result;
+    const char *format;
+    const char *text;
+    bool answer_is_no;
+    double seconds;
+} xm_job;
+
+struct xm_verb {
+    const char *name, *arguments, *help;
+    size_t least_files, most_files, numbers;
+
+    /* Sets job->result or job->text. */
+    xm_exit (*run)(xm_job *job);
+
+    /* What --check does; NULL if there is nothing to check. */
+    xm_exit (*check)(const xm_job *job);
+
+    /* The peer's version of `run`, for the checks that need one. */
+    xm_peer *(*recompute)(xm_peer *const *operands, const xm_job *job);
+};
+
+/* Ends with a NULL name. */
+extern const xm_verb xm_verbs[];
+
+/* Reads the files, and brings them to one ring. */
+xm_exit xm_load_operands(xm_job *job);
+
+void xm_free_operands(xm_job *job);
+
+#endif

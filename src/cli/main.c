@@ -1,0 +1,163 @@
+/* The exactmat command: read the operands, compute, check if asked, and write the result. */
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/check.h"
+#include "cli/output.h"
+
+#define MAX_THREADS 4096
+
+static void print_help(FILE *file)
+{
+    fputs(
+        "Usage: exactmat VERB [ARGUMENTS] [OPTIONS]\n"
+        "Exact arithmetic on matrices of integers and of residues. The file - is standard input.\n"
+        "\nVerbs:\n",
+        file);
+    for (const xm_verb *verb = xm_verbs; verb->name; verb++)
+        fprintf(file, "  %s %-*s%s\n", verb->name, 18 - (int)strlen(verb->name), verb->arguments,
+                verb->help);
+    fputs("\nOptions:\n", file);
+    xm_describe_options(file);
+    fputs("Exit status: 0 done; 1 the answer is no, or a check failed; 2 bad usage or input;\n"
+          "3 out of memory, or a device or I/O failure.\n",
+          file);
+}
+
+static xm_exit print_about(const xm_options *options)
+{
+    xm_output out;
+    XM_STEP(xm_output_open(&out, NULL));
+    if (options->help)
+        print_help(out.file);
+    else
+        fprintf(out.file, "exactmat %s\n--check compares with %s %s\n", exm_version(),
+                xm_peer_name(), xm_peer_version());
+    return xm_output_close(&out, XM_EXIT_DONE);
+}
+
+static xm_exit choose_verb(xm_job *job)
+{
+    const xm_options *options = job->options;
+    const xm_verb *verb = xm_verbs;
+    while (verb->name && strcmp(verb->name, options->words[0]) != 0)
+        verb++;
+    if (!verb->name)
+        return xm_complain(XM_EXIT_USAGE, "there is no verb `%s`; see exactmat --help",
+                           options->words[0]);
+
+    size_t count = options->word_count - 1;
+    if (count < verb->least_files + verb->numbers || count - verb->numbers > verb->most_files)
+        return xm_complain(XM_EXIT_USAGE, "%s takes %s, but was given %zu argument%s", verb->name,
+                           *verb->arguments ? verb->arguments : "no arguments", count,
+                           count == 1 ? "" : "s");
+    if (options->check && !verb->check)
+        return xm_complain(XM_EXIT_USAGE, "%s has no result to check", verb->name);
+    if ((options->bits || options->length || options->seed) && strcmp(verb->name, "random") != 0)
+        return xm_complain(XM_EXIT_USAGE, "--bits, --length and --seed are only for random");
+
+    job->verb = verb;
+    job->arguments = options->words + 1;
+    job->operand_count = count - verb->numbers;
+    return XM_EXIT_DONE;
+}
+
+/* The library's rule, which the peer must follow too if their times are to be compared. */
+static int default_threads(void)
+{
+    const char *variable = getenv("EXACTMAT_THREADS");
+    long threads = variable ? strtol(variable, NULL, 10) : 0;
+    cpu_set_t allowed;
+    if (threads < 1 || threads > MAX_THREADS)
+        threads = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    return (int)threads;
+}
+
+static xm_exit open_context(xm_job *job)
+{
+    const xm_options *options = job->options;
+    uint64_t threads = 0;
+    XM_STEP(xm_parse_number(&threads, options->threads, "--threads", 1, MAX_THREADS));
+    job->threads = threads ? (int)threads : default_threads();
+
+    XM_CALL(exm_ctx_new(&job->ctx, options->device));
+    if (threads)
+        XM_CALL(exm_ctx_set_threads(job->ctx, job->threads));
+    if (options->algorithm)
+        XM_CALL(exm_ctx_set_algorithm(job->ctx, options->algorithm));
+    return XM_EXIT_DONE;
+}
+
+static const char *output_format(const xm_job *job)
+{
+    const xm_options *options = job->options;
+    if (options->to)
+        return options->to;
+    if (options->output && exm_format_of_path(options->output))
+        return exm_format_of_path(options->output);
+    return job->operand_count ? exm_file_info_format(job->operands[0].info) : "pari";
+}
+
+static xm_exit compute(xm_job *job)
+{
+    XM_CALL(exm_ctx_sync(job->ctx));
+    double start = xm_seconds();
+    XM_STEP(job->verb->run(job));
+    if (job->result) /* text is ready, and may last only until the next call on the context */
+        XM_CALL(exm_ctx_sync(job->ctx));
+    job->seconds = xm_seconds() - start;
+    return XM_EXIT_DONE;
+}
+
+static xm_exit write_result(const xm_job *job)
+{
+    xm_output out;
+    XM_STEP(xm_output_open(&out, job->options->output));
+    if (job->result)
+        return xm_output_close(&out, xm_outcome(exm_mat_write(out.file, job->result, job->format)));
+    size_t length = strlen(job->text);
+    fprintf(out.file, "%s%s", job->text, length && job->text[length - 1] == '\n' ? "" : "\n");
+    return xm_output_close(&out, XM_EXIT_DONE);
+}
+
+static xm_exit run(xm_job *job)
+{
+    XM_STEP(choose_verb(job));
+    XM_STEP(xm_output_foresee(job->options->output));
+    XM_STEP(open_context(job));
+    XM_STEP(xm_load_operands(job));
+    job->format = output_format(job);
+
+    XM_STEP(compute(job));
+    if (job->options->check)
+        XM_STEP(job->verb->check(job));
+    XM_STEP(write_result(job));
+
+    /* Last, so that a failure is the only thing said. */
+    if (job->ring_assumed)
+        xm_say("assumed the ring %s; --ring names another", exm_ring_name(job->ring));
+    return job->answer_is_no ? XM_EXIT_NO : XM_EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    xm_options options;
+    XM_STEP(xm_parse_options(&options, argc, argv));
+    if (options.help || options.version)
+        return print_about(&options);
+    if (options.word_count == 0) {
+        print_help(stderr);
+        return XM_EXIT_USAGE;
+    }
+
+    xm_job job = {.options = &options};
+    mpz_init(job.exponent);
+    xm_exit outcome = run(&job);
+    mpz_clear(job.exponent);
+    exm_mat_free(job.result);
+    xm_free_operands(&job);
+    exm_ring_free(job.ring);
+    exm_ctx_free(job.ctx);
+    return outcome;
+}

@@ -1,0 +1,33 @@
+/* The command line, taken apart. */
+#ifndef XM_CLI_OPTIONS_H
+#define XM_CLI_OPTIONS_H
+
+#include <stdbool.h>
+
+#include "cli/report.h"
+
+/* Values are as typed, and NULL for an option that was not given. */
+typedef struct {
+    char **words; /* what is not an option: the verb, then its arguments */
+    size_t word_count;
+    const char *output, *ring, *from, *to;
+    const char *device, *threads, *algorithm;
+    const char *bits, *length, *seed;
+    bool check, explain, help, version;
+} xm_options;
+
+/* Gathers the words at the front of argv. */
+xm_exit xm_parse_options(xm_options *options, int argc, char **argv);
+
+/* Prints the part of --help that is about options. */
+void xm_describe_options(FILE *file);
+
+/* Reads a decimal number in least..most; `what` names it in the complaint. A NULL text leaves
+ * *value as it is. */
+xm_exit xm_parse_number(uint64_t *value, const char *text, const char *what, uint64_t least,
+                        uint64_t most);
+
+/* Reads a decimal integer of any size and sign. */
+xm_exit xm_parse_integer(mpz_t value, const char *text, const char *what);
+
+#endif

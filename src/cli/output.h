@@ -1,0 +1,26 @@
+/* Where the result goes. A file is replaced whole or not at all. */
+#ifndef XM_CLI_OUTPUT_H
+#define XM_CLI_OUTPUT_H
+
+#include <limits.h>
+
+#include "cli/report.h"
+
+typedef struct {
+    FILE *file;
+    const char *name;      /* for messages */
+    char target[PATH_MAX]; /* the file to replace, past any links; "" if written in place */
+} xm_output;
+
+/* In all of these, a path of NULL or "-" is standard output. */
+
+/* Fails if opening the path is sure to, so that a typo does not cost a long computation. */
+xm_exit xm_output_foresee(const char *path);
+
+/* One output can be open at a time. */
+xm_exit xm_output_open(xm_output *out, const char *path);
+
+/* Puts what was written in place if `so_far` is XM_EXIT_DONE, and else discards it. */
+xm_exit xm_output_close(xm_output *out, xm_exit so_far);
+
+#endif

@@ -1,0 +1,37 @@
+/* The independent arithmetic that --check compares with: FLINT's if the build has it, else GMP's.
+ * Like them, it aborts if memory runs out. */
+#ifndef XM_CLI_PEER_H
+#define XM_CLI_PEER_H
+
+#include "exactmat.h"
+
+/* A matrix over Z or Z/n. Results are new matrices, and operands must fit each other. */
+typedef struct xm_peer xm_peer;
+
+const char *xm_peer_name(void);
+const char *xm_peer_version(void);
+
+/* Asks for this many threads, and returns how many the peer has. */
+int xm_peer_set_threads(int threads);
+
+/* A matrix of zeros, over Z if the modulus is 0. */
+xm_peer *xm_peer_new(size_t rows, size_t cols, const mpz_t modulus);
+
+/* NULL is ignored. */
+void xm_peer_free(xm_peer *m);
+
+size_t xm_peer_rows(const xm_peer *m);
+size_t xm_peer_cols(const xm_peer *m);
+
+/* Residues lie in 0..n-1, in both directions. */
+void xm_peer_set(xm_peer *m, size_t row, size_t col, const mpz_t value);
+void xm_peer_get(mpz_t value, const xm_peer *m, size_t row, size_t col);
+
+xm_peer *xm_peer_copy(const xm_peer *a);
+xm_peer *xm_peer_identity_like(const xm_peer *a);
+xm_peer *xm_peer_transpose(const xm_peer *a);
+xm_peer *xm_peer_add(const xm_peer *a, const xm_peer *b);
+xm_peer *xm_peer_sub(const xm_peer *a, const xm_peer *b);
+xm_peer *xm_peer_mul(const xm_peer *a, const xm_peer *b);
+
+#endif

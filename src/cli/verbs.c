@@ -1,0 +1,211 @@
+/* The verbs: each as the library computes it, and as the peer does for --check. */
+#include <inttypes.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/check.h"
+
+#define MAX_DIMENSION (((uint64_t)1 << 40) - 1)
+
+static const exm_mat *operand(const xm_job *job, size_t index)
+{
+    return job->operands[index].matrix;
+}
+
+/* The library gives an output the shape that it needs. */
+static exm_status new_result(xm_job *job)
+{
+    return exm_mat_new(&job->result, job->ctx, job->ring, 0, 0);
+}
+
+static void explain(const xm_job *job)
+{
+    if (job->options->explain) {
+        const char *plan = exm_ctx_last_plan(job->ctx);
+        xm_say("plan: %s", *plan ? plan : "no product was needed");
+    }
+}
+
+/* ---- Products -------------------------------------------------------------------------------- */
+
+static xm_exit run_mul(xm_job *job)
+{
+    for (size_t i = 1; i < job->operand_count; i++) { /* before any of the chain is computed */
+        const exm_mat *a = operand(job, i - 1), *b = operand(job, i);
+        if (exm_mat_cols(a) != exm_mat_rows(b))
+            return xm_complain(XM_EXIT_USAGE,
+                               "cannot multiply %s (%zu x %zu) by %s (%zu x %zu): the inner "
+                               "dimensions differ",
+                               job->arguments[i - 1], exm_mat_rows(a), exm_mat_cols(a),
+                               job->arguments[i], exm_mat_rows(b), exm_mat_cols(b));
+    }
+    XM_CALL(new_result(job));
+    for (size_t i = 1; i < job->operand_count; i++) {
+        XM_CALL(exm_mat_mul(job->result, i == 1 ? operand(job, 0) : job->result, operand(job, i)));
+        explain(job);
+    }
+    return XM_EXIT_DONE;
+}
+
+/* The product a b, in place of a. */
+static xm_peer *times(xm_peer *a, const xm_peer *b)
+{
+    xm_peer *product = xm_peer_mul(a, b);
+    xm_peer_free(a);
+    return product;
+}
+
+static xm_peer *recompute_mul(xm_peer *const *operands, const xm_job *job)
+{
+    xm_peer *product = xm_peer_mul(operands[0], operands[1]);
+    for (size_t i = 2; i < job->operand_count; i++)
+        product = times(product, operands[i]);
+    return product;
+}
+
+static xm_exit run_gram(xm_job *job)
+{
+    XM_CALL(new_result(job));
+    XM_CALL(exm_mat_gram(job->result, operand(job, 0)));
+    explain(job);
+    return XM_EXIT_DONE;
+}
+
+static xm_peer *recompute_gram(xm_peer *const *operands, const xm_job *job)
+{
+    (void)job;
+    return times(xm_peer_transpose(operands[0]), operands[0]);
+}
+
+static xm_exit run_pow(xm_job *job)
+{
+    XM_STEP(xm_parse_integer(job->exponent, job->arguments[1], "the exponent"));
+    XM_CALL(new_result(job));
+    XM_CALL(exm_mat_pow(job->result, operand(job, 0), job->exponent));
+    explain(job);
+    return XM_EXIT_DONE;
+}
+
+/* By squaring, since FLINT's own power takes an exponent of one word. */
+static xm_peer *recompute_pow(xm_peer *const *operands, const xm_job *job)
+{
+    if (mpz_sgn(job->exponent) == 0)
+        return xm_peer_identity_like(operands[0]);
+    xm_peer *power = xm_peer_copy(operands[0]);
+    for (size_t bit = mpz_sizeinbase(job->exponent, 2) - 1; bit-- > 0;) {
+        power = times(power, power);
+        if (mpz_tstbit(job->exponent, bit))
+            power = times(power, operands[0]);
+    }
+    return power;
+}
+
+static xm_exit run_verify(xm_job *job)
+{
+    int equal;
+    XM_CALL(exm_mat_verify(&equal, operand(job, 0), operand(job, 1), operand(job, 2)));
+    job->text = equal ? "yes" : "no";
+    job->answer_is_no = !equal;
+    return XM_EXIT_DONE;
+}
+
+static xm_peer *recompute_verify(xm_peer *const *operands, const xm_job *job)
+{
+    (void)job;
+    return xm_peer_mul(operands[0], operands[1]);
+}
+
+/* ---- Entry by entry -------------------------------------------------------------------------- */
+
+static xm_exit run_add(xm_job *job)
+{
+    XM_CALL(new_result(job));
+    return xm_outcome(exm_mat_add(job->result, operand(job, 0), operand(job, 1)));
+}
+
+static xm_peer *recompute_add(xm_peer *const *operands, const xm_job *job)
+{
+    (void)job;
+    return xm_peer_add(operands[0], operands[1]);
+}
+
+static xm_exit run_sub(xm_job *job)
+{
+    XM_CALL(new_result(job));
+    return xm_outcome(exm_mat_sub(job->result, operand(job, 0), operand(job, 1)));
+}
+
+static xm_peer *recompute_sub(xm_peer *const *operands, const xm_job *job)
+{
+    (void)job;
+    return xm_peer_sub(operands[0], operands[1]);
+}
+
+static xm_exit run_transpose(xm_job *job)
+{
+    XM_CALL(new_result(job));
+    return xm_outcome(exm_mat_transpose(job->result, operand(job, 0)));
+}
+
+static xm_peer *recompute_transpose(xm_peer *const *operands, const xm_job *job)
+{
+    (void)job;
+    return xm_peer_transpose(operands[0]);
+}
+
+/* ---- No arithmetic --------------------------------------------------------------------------- */
+
+static xm_exit run_convert(xm_job *job)
+{
+    XM_CALL(new_result(job));
+    return xm_outcome(exm_mat_copy(job->result, operand(job, 0)));
+}
+
+/* It need only differ between runs, two in one pipeline included. */
+static uint64_t fresh_seed(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return ((uint64_t)now.tv_sec << 30 | (uint64_t)now.tv_nsec) ^ (uint64_t)getpid() << 40;
+}
+
+static xm_exit run_random(xm_job *job)
+{
+    const xm_options *options = job->options;
+    uint64_t rows = 0, cols = 0, bits = 64, length = 1, seed = fresh_seed();
+    XM_STEP(xm_parse_number(&rows, job->arguments[0], "the number of rows", 0, MAX_DIMENSION));
+    XM_STEP(xm_parse_number(&cols, job->arguments[1], "the number of columns", 0, MAX_DIMENSION));
+    XM_STEP(xm_parse_number(&bits, options->bits, "--bits", 1, UINT32_MAX));
+    XM_STEP(xm_parse_number(&length, options->length, "--length", 0, MAX_DIMENSION));
+    XM_STEP(xm_parse_number(&seed, options->seed, "--seed", 0, UINT64_MAX));
+
+    XM_CALL(exm_mat_new(&job->result, job->ctx, job->ring, rows, cols));
+    XM_CALL(exm_mat_random(job->result, bits, length, seed));
+    if (!options->seed)
+        xm_say("--seed %" PRIu64 " gives this matrix again", seed);
+    return XM_EXIT_DONE;
+}
+
+static xm_exit run_info(xm_job *job)
+{
+    return xm_outcome(exm_ctx_info(&job->text, job->ctx));
+}
+
+const xm_verb xm_verbs[] = {
+    {"mul", "A B [C...]", "the product", 2, SIZE_MAX, 0, run_mul, xm_check_result, recompute_mul},
+    {"add", "A B", "A + B", 2, 2, 0, run_add, xm_check_result, recompute_add},
+    {"sub", "A B", "A - B", 2, 2, 0, run_sub, xm_check_result, recompute_sub},
+    {"pow", "A EXPONENT", "a power of a square matrix", 1, 1, 1, run_pow, xm_check_result,
+     recompute_pow},
+    {"gram", "A", "A^T A, the inner products of the columns", 1, 1, 0, run_gram, xm_check_result,
+     recompute_gram},
+    {"transpose", "A", "A^T", 1, 1, 0, run_transpose, xm_check_result, recompute_transpose},
+    {"convert", "A", "A itself, in another format or ring", 1, 1, 0, run_convert,
+     xm_check_round_trip, NULL},
+    {"random", "ROWS COLS", "a uniformly random matrix", 0, 0, 2, run_random, xm_check_round_trip,
+     NULL},
+    {"verify", "A B C", "whether A B = C, much faster than multiplying", 3, 3, 0, run_verify,
+     xm_check_verdict, recompute_verify},
+    {"info", "", "the CPU kernels and GPUs found", 0, 0, 0, run_info, NULL, NULL},
+    {0},
+};
