@@ -1,0 +1,77 @@
+#!/bin/sh
+# The command's -o: what it replaces, what it leaves alone, and what a failure leaves behind.
+
+# shellcheck source=tests/harness/command.sh
+. "$(dirname "$0")/harness/command.sh"
+
+echo '[1, 2; 3, 4]' >a.gp
+echo '[1, 2; 3' >cut.gp
+echo '[;]' >empty.gp
+square='[7, 10; 15, 22]'
+mkdir out
+
+has_mode() {
+    holds "$1 has mode $2" test -n "$(find "$1" -perm "$2")"
+}
+
+# The format
+prints '' mul a.gp a.gp -o out/c.csv
+contains out/c.csv '7,10\n15,22'
+prints '' mul a.gp a.gp -o out/c.csv --to flint
+contains out/c.csv '2 2  7 10 15 22'
+prints '' mul a.gp a.gp -o out/c.txt
+contains out/c.txt "$square"
+prints "$square" mul a.gp a.gp -o -
+
+# An input as the output, and permissions
+cp a.gp out/same.gp
+chmod 640 out/same.gp
+exits 0 mul out/same.gp out/same.gp -o out/same.gp
+contains out/same.gp "$square"
+has_mode out/same.gp 640
+umask 022
+exits 0 convert a.gp -o out/new.gp
+has_mode out/new.gp 644
+
+# Links, pipes and devices stay what they are
+ln -s target.gp out/link
+exits 0 convert a.gp -o out/link
+exits 0 mul a.gp a.gp -o out/link
+holds 'the link is still one' test -L out/link
+contains out/target.gp "$square"
+ln -s loop out/loop
+refuses 3 'cannot write out/loop' convert a.gp -o out/loop
+
+mkfifo pipe
+exec 3<>pipe
+exits 0 mul a.gp a.gp -o pipe
+echo >&3
+head -n 1 <&3 >piped
+exec 3<&-
+contains piped "$square"
+holds 'the pipe is still one' test -p pipe
+
+echo before >log
+"$exactmat" mul a.gp a.gp -o /dev/stdout >>log 2>stderr
+contains log "before\n$square"
+
+# Failures
+refuses 2 'cut.gp' mul a.gp cut.gp -o out/never.gp
+refuses 2 'cannot express' convert empty.gp -o out/never.csv
+refuses 2 'cannot express' convert empty.gp --to csv -o out/same.gp
+refuses 3 'cannot write nowhere/c.gp' convert a.gp -o nowhere/c.gp
+refuses 3 'cannot write out' convert a.gp -o out
+if [ -c /dev/full ]; then
+    refuses 3 'No space' convert a.gp -o /dev/full
+    "$exactmat" info >/dev/full 2>stderr
+    holds 'a full standard output is status 3' test $? = 3
+else
+    skip 'a full disk, for lack of /dev/full'
+fi
+(ulimit -f 8 && exec "$exactmat" random 100 100 --seed 1 -o out/same.gp) >stdout 2>stderr
+holds 'a write that stops halfway is status 3' test $? = 3
+
+contains out/same.gp "$square"
+holds 'nothing is left behind' test -z "$(find out -name 'never*' -o -name '.exactmat*')"
+
+finish

@@ -1,0 +1,375 @@
+/* Reading and writing files: what must be read, what must be refused, and round trips. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/backends.h"
+#include "harness/dense.h"
+
+#define MINUS "\u2212"
+#define BOM "\xEF\xBB\xBF"
+
+typedef struct {
+    exm_status status;
+    exm_mat *m;
+    exm_file_info *info;
+} reading;
+
+static void free_matrix(void *m)
+{
+    exm_mat_free(m);
+}
+
+static void free_info(void *info)
+{
+    exm_file_info_free(info);
+}
+
+static reading read_bytes(const char *bytes, size_t size, const char *name, const char *format,
+                          const exm_ring *ring)
+{
+    FILE *file = tmpfile();
+    if (!EXPECT(file && fwrite(bytes, 1, size, file) == size && fseek(file, 0, SEEK_SET) == 0))
+        give_up();
+    reading r;
+    r.status = exm_mat_read(&r.m, &r.info, first_context(), file, name, format, ring);
+    fclose(file);
+    if (r.status == EXM_OK) {
+        keep(r.m, free_matrix);
+        keep(r.info, free_info);
+    } else {
+        EXPECT(!r.m && !r.info);
+    }
+    return r;
+}
+
+static reading read_text(const char *text, const char *format, const exm_ring *ring)
+{
+    note(NOTE_CASE, "%.200s", text);
+    return read_bytes(text, strlen(text), "f", format, ring);
+}
+
+static char *written(const exm_mat *m, const char *format, exm_status expected)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *file = open_memstream(&text, &size);
+    FAILS(expected, exm_mat_write(file, m, format));
+    fclose(file);
+    return keep(text, free);
+}
+
+/* `want` is the matrix as FLINT would print it. */
+static void expect_read(reading r, const char *want)
+{
+    if (!OK(r.status))
+        return;
+    char *got = written(r.m, "flint", EXM_OK);
+    got[strcspn(got, "\n")] = '\0';
+    EXPECT_THAT(strcmp(got, want) == 0, "read `%s`, not `%s`", got, want);
+}
+
+static void expect_refusal(reading r, exm_status status, const char *message)
+{
+    if (FAILS(status, r.status))
+        EXPECT_THAT(strstr(exm_last_error(), message), "`%s` lacks `%s`", exm_last_error(),
+                    message);
+}
+
+/* ---- What is read ---------------------------------------------------------------------------- */
+
+static const char square[] = "2 2  1 -2 3 4";
+
+static const struct {
+    const char *format, *text, *matrix;
+    const char *ring; /* if the file states one */
+    const char *note;
+} readable[] = {
+    {"flint", "2 2  1 -2 3 4", .matrix = square},
+    {"flint", "2 2\n1 -2 3\t4\n", .matrix = square},
+    {"flint", "2 3\r\n1 2 3\r\n4 5 6\r\n", .matrix = "2 3  1 2 3 4 5 6"},
+    {"flint", "0 3  ", .matrix = "0 3  "},
+    {"flint", "<2 x 2 integer matrix mod 11>\n[ 1 10]\n[ 3  4]\n", "2 2  1 10 3 4", .ring = "Z/11"},
+    {"flint", "<3 x 0 integer matrix mod 11>\n", "3 0  ", .ring = "Z/11"},
+    {"flint", "Basis\n2 2  1 -2 3 4", square, .note = "f:1:1: skipped the title or header `Basis`"},
+
+    {"fplll", "[[1 -2]\n[3 4]]", .matrix = square},
+    {"fplll", " [ [ 1 -2 ]\n\n[3 +4 ]\n]\n", .matrix = square},
+    {"fplll", "[1 -2]", .matrix = "1 2  1 -2"},
+    {"fplll", "[]", .matrix = "0 0  "},
+    {"fplll", "[[]\n[]\n]", .matrix = "2 0  "},
+
+    {"pari", "[1, -2; 3, 4]", .matrix = square},
+    {"pari", "%12 = [1,-2;\n3,4]\n", .matrix = square},
+    {"pari", "\\\\ a comment\nA = [1, " MINUS "2; 3, 4];", .matrix = square},
+    {"pari", "%1 = \n[1 -2]\n\n[3  4]\n\n", .matrix = square},
+    {"pari", "[1, 3; -2, 4]~", .matrix = square},
+    {"pari", "Mat(-5)", .matrix = "1 1  -5"},
+    {"pari", "Mat([1, 2])", .matrix = "1 2  1 2"},
+    {"pari", "Mat([1, 2]~)", .matrix = "2 1  1 2"},
+    {"pari", "[1,2]~", .matrix = "2 1  1 2"},
+    {"pari", "[1; 2]", .matrix = "2 1  1 2"},
+    {"pari", "[;]", .matrix = "0 0  "},
+    {"pari", "matrix(0,3)", .matrix = "0 3  "},
+    {"pari", "[-1, Mod(10, 7); Mod(-2, 7), 9]", "2 2  6 3 5 2", .ring = "Z/7"},
+    {"pari", "[Mod(1, 7) Mod(2, 7)]\n\n[Mod(3, 7) 0]\n", "2 2  1 2 3 0", .ring = "Z/7"},
+    {"pari", "Mat(Mod(3, 1))", "1 1  0", .ring = "Z/1"},
+    {"pari", "[1234567890\\\r\n12345678901, 1\\\n2]", .matrix = "1 2  123456789012345678901 12"},
+
+    {"csv", "1,-2\n3,4\n", .matrix = square},
+    {"csv", BOM "1;" MINUS "2\r\n\r\n3;4\r\n", .matrix = square},
+    {"csv", "1\t-2\t\r3\t4\t\r", .matrix = square},
+    {"csv", "  1  -2\n  3   4", .matrix = square},
+    {"csv", "# saved by NumPy\n\"1\", \"-2\"\n\"3\", \"+04\"\n", .matrix = square},
+    {"csv", "1,\t-2\n3,\u00A04", .matrix = square},
+    {"csv", "7", .matrix = "1 1  7"},
+    {"csv", "5 6\n1 2\n3 4\n", .matrix = "3 2  5 6 1 2 3 4"},
+    {"csv", "9999999999999999999,18446744073709551616",
+     .matrix = "1 2  9999999999999999999 18446744073709551616"},
+    {"csv", "\"V1\",\"V2\"\n1,-2\n3,4\n", square, .note = "header `\"V1\",\"V2\"`"},
+    {"csv", "Run 7 (2024),\n,\nx,mass [kg]\n1,-2\n3,4\n", square, .note = "skipped 3 lines"},
+    {"csv", "Basis of lattice 3\n1 -2\n3 4\n", square, .note = "skipped the title"},
+    {"csv", "1;-2;\n3;4;\n", square, .note = "f:1:6: skipped the empty cell at the end"},
+    {"csv", "1,-2\n3,4\n,\n,\n", square, .note = "f:3:1: skipped the empty cells"},
+};
+
+static void reads_each_variation(void)
+{
+    EACH (i, COUNT(readable)) {
+        expect_read(read_text(readable[i].text, readable[i].format, NULL), readable[i].matrix);
+        reading r = read_text(readable[i].text, NULL, NULL);
+        expect_read(r, readable[i].matrix);
+        if (r.status != EXM_OK)
+            continue;
+        const char *ring = readable[i].ring, *said = exm_file_info_note(r.info, 0);
+        EXPECT(strcmp(exm_file_info_format(r.info), readable[i].format) == 0);
+        EXPECT(exm_ring_equal(exm_mat_ring(r.m), ring_named(ring ? ring : "Z")));
+        EXPECT(exm_file_info_states_ring(r.info) == (ring != NULL));
+        EXPECT_THAT(readable[i].note ? said && strstr(said, readable[i].note) : !said,
+                    "the note is `%s`", said ? said : "");
+        EXPECT(!exm_file_info_note(r.info, 1));
+    }
+}
+
+static void reads_utf16(void)
+{
+    static const char little[] = "\xFF\xFE\x31\0,\0\x12\x22\x32\0\r\0\n\0";
+    static const char big[] = "\xFE\xFF\0\x31\0,\x22\x12\0\x32";
+    expect_read(read_bytes(little, sizeof little - 1, NULL, NULL, NULL), "1 2  1 -2");
+    expect_read(read_bytes(big, sizeof big - 1, NULL, NULL, NULL), "1 2  1 -2");
+    expect_refusal(read_bytes(big, sizeof big - 2, NULL, NULL, NULL), EXM_PARSE_ERROR, "cut off");
+    expect_refusal(read_bytes("1,2\0,3", 6, NULL, NULL, NULL), EXM_PARSE_ERROR, "binary");
+}
+
+static void settles_ambiguity_by_format_or_extension(void)
+{
+    static const char text[] = "2 2\n1 2\n3 4\n";
+    expect_refusal(read_text(text, NULL, NULL), EXM_PARSE_ERROR, "--from flint or --from csv");
+    expect_read(read_text(text, "flint", NULL), "2 2  1 2 3 4");
+    expect_read(read_text(text, "csv", NULL), "3 2  2 2 1 2 3 4");
+    expect_read(read_bytes(text, strlen(text), "a.flint", NULL, NULL), "2 2  1 2 3 4");
+    expect_read(read_bytes(text, strlen(text), "a.CSV", NULL, NULL), "3 2  2 2 1 2 3 4");
+    expect_read(read_text("12,000", "csv", NULL), "1 2  12 0");
+    expect_refusal(read_text(text, "pari", NULL), EXM_PARSE_ERROR, "expected `[`");
+    expect_refusal(read_text(text, "tiff", NULL), EXM_BAD_ARGUMENT, "tiff");
+}
+
+static void takes_the_ring_given(void)
+{
+    expect_read(read_text("[-1, 8]", NULL, ring_named("Z/7")), "1 2  6 1");
+    expect_read(read_text("[Mod(5, 6), 4]", NULL, ring_named("Z/3")), "1 2  2 1");
+    expect_refusal(read_text("[Mod(5, 6)]", NULL, ring_named("Z/4")), EXM_BAD_ARGUMENT, "Z/6");
+    expect_refusal(read_text("[Mod(5, 6)]", NULL, ring_named("Z")), EXM_BAD_ARGUMENT, "Z/6");
+}
+
+/* ---- What is refused ------------------------------------------------------------------------- */
+
+typedef struct {
+    const char *text, *message;
+} refusal;
+
+static const refusal malformed[] = {
+    {"", "f: the file is empty"},
+    {BOM " \r\n# nothing\n", "the file is empty"},
+    {"hello\n", "f:1:1: expected an integer, but found `hello`"},
+    {"2 2  1 2 3", "f:1:11: the file ends after 3 of the 2 x 2 entries"},
+    {"2 2  1 2 3 4 5", "f:1:14: the file goes on"},
+    {"3 3\n1 2 3\n4 5 6\n", "ends after 6 of the 3 x 3"},
+    {"2 2 1 2 3 4", "ambiguous"},
+    {"4294967296 4294967296  ", "ends after 0 of"},
+    {"18446744073709551617 1  1", "too large"},
+    {"1099511627776 0  ", "too large"},
+    {"<4000000000 x 4000000000 integer matrix mod 7>\n[1]", "but 1 x 1 follow"},
+    {"<1 x 1 integer matrix mod 0>\n[1]", "at least 1"},
+    {"matrix(4000000000,4000000000)", "empty shape"},
+    {"[[1 2]\r\n[3]]", "f:2:1: row 2 has 1 entry, but row 1 has 2"},
+    {"[[1 2]\n[3 4]\n", "f:2:6: expected `[` or `]`, but the file ends"},
+    {"[[1 2]]\n[3 4]", "nothing after the matrix"},
+    {"[[[[[[1]]]]]]", "f:1:3: expected an integer"},
+    {"[1 - 2]", "f:1:4: expected an integer"},
+    {"[1-2]", "found `1-2`"},
+    {"[1 2; 3 4]", "f:1:4: expected `,`, `;` or `]`"},
+    {"[1, 2; 3, 4", "the file ends"},
+    {"[1, 2; 3, 4] * 2", "nothing after the matrix"},
+    {"[1, , 2]", "f:1:5: expected an integer"},
+    {"[" MINUS "1, 0x10]", "f:1:6: expected an integer, but found `0x10`"},
+    {"[Mod(1, 7), Mod(1, 11)]", "f:1:20: the modulus 11 differs from the earlier one, 7"},
+    {"1,2\n3\n", "f:2:1: row 2 has 1 entry"},
+    {"1,,2\n", "f:1:3: a cell is empty"},
+    {",1\n2,3\n", "f:1:1: a cell is empty"},
+    {"1,2,\n3,4,5\n", "f:1:5: a cell is empty"},
+    {"1,2\n3,\n", "f:2:3: a cell is empty"},
+    {"1,2,", "f:1:5: a cell is empty"},
+    {"$1\n2\n", "found `$1`"},
+    {"\uFF11\n2\n", "f:1:1: expected an integer"},
+    {"1,2\n,\n3,4\n", "f:2:1: a cell is empty"},
+    {"1\t\t2\n", "a cell is empty"},
+    {"1,2\n3;4\n", "f:2:2: expected a comma"},
+    {"1,5;2,5\n", "f:1:2: expected a semicolon"},
+    {"1 234\t5\n", "expected a tab"},
+    {"\"1,234\",5\n", "a cell holds a comma"},
+    {"12,000\n13,500\n", "thousands"},
+    {"1\u202F234\n", "thousands"},
+    {"1'234,5\n", "thousands"},
+    {"2020-01-02,5\n", "found `2020-01-02`"},
+    {"l,2\n3,4\n", "f:1:1: the line mixes words and numbers"},
+    {"NA,NA\n3,4\n", "found `NA`"},
+    {"#N/A\n3\n", "found `#N/A`"},
+    {",a,b\n0,5,6\n1,7,8\n", "row labels"},
+    {"\"V1\" \"V2\"\n\"1\" 5 6\n\"2\" 7 8\n", "row labels"},
+    {"1,2\n3,4\ntotal,6\n", "f:3:1: expected an integer"},
+};
+
+static const refusal unsupported[] = {
+    {"1.23E+18,5\n", "f:1:1: `1.23E+18` is in scientific notation, which may have lost digits"},
+    {"1 2.5\n", "floating-point"},
+    {"[1/2, 3]", "rational"},
+    {"[x^2 + 1, 3]", "polynomial"},
+    {"x + 1,x\n1,2\n", "polynomial"},
+    {"[Mod(1, 7)*x, 3]", "polynomial"},
+    {"[Mod(Mod(1, 7)*x, x^4 - 1)]", "polynomial"},
+    {"<1 x 1 matrix over Q>\n[1/2]", "matrices over Q are"},
+    {"<1 x 1 matrix over Z/nZ[x]>\n[0 7]", "matrices over Z/nZ[x] are"},
+    {"%%MatrixMarket matrix coordinate integer general\n2 2 1\n1 1 5\n", "Matrix Market"},
+    {"2 2 M\n1 1 5\n0 0 0\n", "LinBox"},
+    {"[[1, 2], [3, 4]]", "nested lists"},
+};
+
+static void refuses_with_place_and_reason(void)
+{
+    EACH (i, COUNT(malformed))
+        expect_refusal(read_text(malformed[i].text, NULL, NULL), EXM_PARSE_ERROR,
+                       malformed[i].message);
+    EACH (i, COUNT(unsupported))
+        expect_refusal(read_text(unsupported[i].text, NULL, NULL), EXM_UNSUPPORTED,
+                       unsupported[i].message);
+}
+
+static void refuses_every_cut_of_a_bracketed_file(void)
+{
+    static const char *const texts[] = {"[[10 -2]\n[3 44]]", "[Mod(10, 11), -2; 3, 44]",
+                                        "Mat([1, 2])", "<2 x 1 integer matrix mod 7>\n[1]\n[2]"};
+    EACH (i, COUNT(texts)) {
+        EACH (size, strlen(texts[i])) {
+            note(NOTE_CASE, "%.*s", (int)size, texts[i]);
+            EXPECT(read_bytes(texts[i], size, NULL, NULL, NULL).status != EXM_OK);
+        }
+    }
+}
+
+/* Damage may leave a valid file, but then the matrix read from it must survive a round trip. */
+static void survives_damage(void)
+{
+    static const char marks[] = "0123456789 \t\r\n,;[]()<>\"'-+.\\#%~=/Mex\xE2\x88\xC2\xA0";
+    EACH_ROUND (round, 3000) {
+        char *text = keep(strdup(RANDOM_ITEM(readable).text), free);
+        for (size_t n = random_between(1, 3); n > 0; n--)
+            text[random_between(0, strlen(text) - 1)] = marks[random_between(0, sizeof marks - 2)];
+        reading r = read_text(text, exm_format_name(random_between(0, 7)), NULL);
+        if (r.status == EXM_OK) {
+            reading again = read_text(written(r.m, "pari", EXM_OK), NULL, exm_mat_ring(r.m));
+            if (OK(again.status))
+                EXPECT_MATRIX(again.m, download(r.m));
+        } else {
+            EXPECT(r.status == EXM_PARSE_ERROR || r.status == EXM_UNSUPPORTED);
+        }
+    }
+}
+
+/* ---- What is written ------------------------------------------------------------------------- */
+
+static void writes_what_each_system_reads(void)
+{
+    static const char *const formats[] = {"pari", "fplll", "csv"};
+    static const struct {
+        const char *matrix, *text[3]; /* NULL where the format cannot express the shape */
+    } cases[] = {
+        {square, {"[1, -2; 3, 4]\n", "[[1 -2]\n[3 4]]\n", "1,-2\n3,4\n"}},
+        {"1 1  5", {"Mat(5)\n", "[[5]]\n", "5\n"}},
+        {"1 2  5 6", {"Mat([5, 6])\n", "[[5 6]]\n", "5,6\n"}},
+        {"[Mod(-1, 7); 2]", {"[6; 2]\n", "[[6]\n[2]]\n", "6\n2\n"}},
+        {"0 0  ", {"[;]\n", "[]\n", NULL}},
+        {"0 2  ", {"matrix(0,2)\n", NULL, NULL}},
+        {"2 0  ", {"matrix(2,0)\n", "[[]\n[]]\n", NULL}},
+    };
+    EACH (i, COUNT(cases)) {
+        reading r = read_text(cases[i].matrix, NULL, NULL);
+        MUST(r.status);
+        EACH (f, COUNT(formats)) {
+            const char *want = cases[i].text[f];
+            const char *got = written(r.m, formats[f], want ? EXM_OK : EXM_UNSUPPORTED);
+            EXPECT_THAT(strcmp(got, want ? want : "") == 0, "wrote `%s` as %s", got, formats[f]);
+            if (want)
+                EXPECT_MATRIX(read_text(got, NULL, exm_mat_ring(r.m)).m, download(r.m));
+        }
+    }
+}
+
+static void round_trips(void)
+{
+    static const char *const rings[] = {"Z", "Z", "Z/1", "Z/256", "Z/2^64", "Z/(2^521-1)"};
+    EACH_ROUND (round, 100) {
+        const exm_ring *ring = ring_named(RANDOM_ITEM(rings));
+        dense *d = dense_random(ring, random_scale(30), random_scale(30), random_scale(3000));
+        const exm_mat *m = upload(first_context(), d);
+        for (size_t f = 0; exm_format_name(f); f++) {
+            char name[32];
+            snprintf(name, sizeof name, "m.%s", exm_format_name(f));
+            note(NOTE_CASE, "%s, %zu x %zu over %s", name, d->rows, d->cols, exm_ring_name(ring));
+            const char *text = written(m, exm_format_of_path(name), EXM_OK);
+            reading r = read_bytes(text, strlen(text), name, NULL, ring);
+            if (OK(r.status)) {
+                EXPECT_MATRIX(r.m, d);
+                EXPECT(strcmp(exm_file_info_format(r.info), exm_format_name(f)) == 0);
+            }
+        }
+    }
+}
+
+static void reports_stream_errors(void)
+{
+    char buffer[8];
+    FILE *file = fmemopen(buffer, sizeof buffer, "w");
+    exm_mat *m = NULL;
+    FAILS(EXM_IO_ERROR, exm_mat_write(file, read_text(square, NULL, NULL).m, "pari"));
+    FAILS(EXM_IO_ERROR, exm_mat_read(&m, NULL, first_context(), file, NULL, NULL, NULL));
+    FAILS(EXM_BAD_ARGUMENT, exm_mat_read(&m, NULL, first_context(), NULL, NULL, NULL, NULL));
+    FAILS(EXM_BAD_ARGUMENT, exm_mat_write(file, NULL, "pari"));
+    fclose(file);
+}
+
+int main(int argc, char **argv)
+{
+    static const test tests[] = {
+        TEST(reads_each_variation),
+        TEST(reads_utf16),
+        TEST(settles_ambiguity_by_format_or_extension),
+        TEST(takes_the_ring_given),
+        TEST(refuses_with_place_and_reason),
+        TEST(refuses_every_cut_of_a_bracketed_file),
+        TEST(survives_damage),
+        TEST(writes_what_each_system_reads),
+        TEST(round_trips),
+        TEST(reports_stream_errors),
+    };
+    return run_on_backends(argc, argv, tests, COUNT(tests));
+}
