@@ -176,9 +176,7 @@ static void a_warm_product_allocates_nothing(void)
             exm_mat *a = matrix(be->ctx, ring_named(cases[i].ring), side, side), *c = junk(be->ctx);
             OK(exm_mat_random(a, cases[i].bits, 1, i));
             xm_ctx_overrides(be->ctx)->lowerings = cases[i].way;
-            /* The second warms the buffer that a result takes while the last one still stands. */
-            EACH (cold, 2)
-                OK(exm_mat_mul(c, a, a));
+            OK(exm_mat_mul(c, a, a));
             size_t before = xm_ctx_allocations(be->ctx);
             EACH (warm, 3)
                 OK(exm_mat_mul(c, a, a));
@@ -198,7 +196,7 @@ static void copies_between_contexts(void)
         EACH_BACKEND (be) {
             exm_mat *here = junk(be->ctx), *there = upload(other, j.x);
             OK(exm_mat_copy(here, there));
-            xm_ctx_overrides(be->ctx)->lowerings = CRT;
+            xm_ctx_overrides(be->ctx)->lowerings = MODULUS | CRT;
             OK(exm_mat_mul(here, here, here));
             OK(exm_mat_copy(there, here));
             OK(exm_mat_zero(here));

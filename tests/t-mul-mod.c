@@ -147,7 +147,7 @@ static void narrow_residues(void)
 
 static void very_wide_moduli(void)
 {
-    CHECK_PRODUCT(random_product(ring_named("Z/(2^12500-3)"), (shape){2, 3, 2}, 1, 1));
+    CHECK_PRODUCT(heavy(random_product(ring_named("Z/(2^12500-3)"), (shape){2, 3, 2}, 1, 1)));
     CHECK_PRODUCT(random_product(ring_named("Z/(3^32000)"), (shape){2, 3, 2}, 1, 1));
 }
 

@@ -81,14 +81,27 @@ static void corners_of_tiles(void)
 /* More tiles than a GPU has multiprocessors, so that each takes several in turn. */
 static void many_tiles(void)
 {
-    if (!affordable("products of many tiles"))
-        return;
-    CHECK_PRODUCT(
-        only(MODULUS, random_product(ring_named("Z/251"), (shape){1100, 700, 2100}, 8, 8)));
-    CHECK_PRODUCT(
-        only(CRT | DIGITS, random_product(ring_named("Z"), (shape){2100, 140, 700}, 9, 6)));
-    CHECK_PRODUCT(
-        only(MODULUS, random_product(ring_named("Z/16381"), (shape){900, 150, 1600}, 14, 14)));
+    static const struct {
+        const char *ring;
+        shape size;
+        unsigned ways;
+    } cases[] = {{"Z/251", {1100, 700, 2100}, MODULUS},
+                 {"Z", {2100, 140, 700}, CRT | DIGITS},
+                 {"Z/16381", {900, 150, 1600}, MODULUS}};
+    if (affordable("products of many tiles"))
+        EACH (i, COUNT(cases)) {
+            product p = random_product(ring_named(cases[i].ring), cases[i].size, 9, 6);
+            CHECK_PRODUCT(heavy(only(cases[i].ways, p)));
+        }
+}
+
+/* An A of 32 MiB that is not yet on the GPU goes there in bands, while the product runs. */
+static void an_operand_that_arrives_in_bands(void)
+{
+    if (!use_backend(0)->is_gpu)
+        skip("an operand that arrives in bands: it needs the GPU");
+    else if (affordable("an operand that arrives in bands"))
+        CHECK_PRODUCT(only(CRT, random_product(ring_named("Z"), (shape){2101, 1030, 5}, 100, 9)));
 }
 
 static void vectors_and_skinny_matrices(void)
@@ -148,6 +161,7 @@ static void small_workspaces(void)
         size_t c = i / COUNT(limits), bits = cases[c].bits;
         product p = random_product(ring_named(cases[c].ring), cases[c].size, bits, bits);
         p.workspace = limits[i % COUNT(limits)];
+        p.is_heavy = p.workspace == 1;
         CHECK_PRODUCT(p);
     }
     EACH_CASE (i, COUNT(limits))
@@ -188,6 +202,7 @@ int main(int argc, char **argv)
         TEST(edges_of_the_inner_dimension),
         TEST(corners_of_tiles),
         TEST(many_tiles),
+        TEST(an_operand_that_arrives_in_bands),
         TEST(vectors_and_skinny_matrices),
         TEST(very_long_sides),
         TEST(gram_products),

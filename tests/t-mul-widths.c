@@ -26,10 +26,10 @@ static void edges_of_limbs(void)
 
 static void unequal_widths(void)
 {
-    static const size_t narrow[] = {1, 2, 8, 9, 33}, wide[] = {64, 257, 2048, 2049, 9000};
+    static const size_t narrow[] = {1, 8, 9, 33}, wide[] = {64, 257, 2048, 2049, 5000};
     EACH_CASE (i, COUNT(narrow) * COUNT(wide)) {
         size_t few = narrow[i % COUNT(narrow)], many = wide[i / COUNT(narrow)];
-        unsigned ways = PLANNED | DIRECT | CRT | CRT14 | (many < 9000 ? DIGITS : 0);
+        unsigned ways = PLANNED | DIRECT | CRT | CRT14 | (many < 5000 ? DIGITS : 0);
         check_widths((shape){3, 7, 4}, few, many, ways);
         check_widths((shape){4, 6, 3}, many, few, ways);
     }

@@ -21,6 +21,7 @@ static void specs_and_names(void)
         {"Z/2^3^2", "Z/512"},
         {"Z/(1-5+7)", "Z/3"},
         {"Z/7^0", "Z/1"},
+        {"Z/(2**3)", "Z/8"},
     };
     EACH (i, COUNT(cases)) {
         note(NOTE_CASE, "%s", cases[i][0]);
@@ -63,7 +64,7 @@ static void bad_specs(void)
     static const char *const specs[] = {
         "",       "z",       "ZZ",      "Z7",         "Z/",        "Z/0",
         "Z/-5",   "Z/(3-3)", "Z/(3-4)", "Z/7x",       "Z/7/3",     "Z/(7",
-        "Z/7)",   "Z/()",    "Z/2^",    "Z/(2^-1)",   "Z/(2**3)",  "Z/1.5",
+        "Z/7)",   "Z/()",    "Z/2^",    "Z/(2^-1)",   "Z/(2+*3)",  "Z/1.5",
         "Z/0x10", "GF",      "GF()",    "GF(7",       "GF(7)7",    "GF(0)",
         "GF(1)",  "GF(-7)",  "GF(561)", "GF(2^67-1)", "Z/9^9^9^9", "Z/2^(2^64+1)",
     };

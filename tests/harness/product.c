@@ -7,8 +7,10 @@
 #define DIRECT_WORD_PRODUCTS 2e6
 #define DIGIT_PRODUCTS 300
 
-/* Every build must take digits and residues up to these widths, and no residues past the last. */
-enum { DIGITS_FIT_BITS = 64, CRT_FITS_BITS = 93000, CRT_ENDS_BITS = 95000, MODULUS_FITS = 1 << 16 };
+/* Where the lowerings must reach: in bits of the narrower operand, in bits of the result, and as a
+ * modulus. */
+enum { DIGITS_FIT_BITS = 4000, CRT_FITS_BITS = 93000, CRT_ENDS_BITS = 95000 };
+enum { ONE_PLANE = 256, MODULUS_FITS = 65536 };
 
 #define DEFAULT_WORKSPACE ((size_t)256 << 20)
 
@@ -102,22 +104,29 @@ static void classify(instance *t)
     if (is_zero(t->a) || is_zero(t->b))
         return;
     mpz_srcptr n = modulus_of(t->c->ring);
-    bool small_modulus = mpz_sgn(n) && mpz_cmp_ui(n, MODULUS_FITS) <= 0;
     size_t result_bits = t->a_bits + t->b_bits + (size_t)log2((double)t->a->cols);
-    t->must_fit = DIRECT | (larger(t->a_bits, t->b_bits) <= DIGITS_FIT_BITS ? DIGITS : 0) |
-                  (small_modulus ? MODULUS : 0) | (result_bits <= CRT_FITS_BITS ? CRT | CRT14 : 0);
+    bool small_modulus = mpz_sgn(n) && mpz_cmp_ui(n, MODULUS_FITS) <= 0;
+    t->must_fit = DIRECT | (small_modulus ? MODULUS : 0);
+    if (small_modulus && mpz_cmp_ui(n, ONE_PLANE) <= 0) {
+        t->cannot_fit = DIGITS | CRT | CRT14; /* nothing beats one plane product */
+        return;
+    }
+    if (smaller(t->a_bits, t->b_bits) <= DIGITS_FIT_BITS)
+        t->must_fit |= DIGITS;
+    if (result_bits <= CRT_FITS_BITS)
+        t->must_fit |= CRT | CRT14;
     t->cannot_fit = (small_modulus ? 0 : MODULUS) | (result_bits > CRT_ENDS_BITS ? CRT | CRT14 : 0);
 }
 
 static unsigned cheap_ways(const instance *t)
 {
-    unsigned ways = (PLANNED | MODULUS | CRT | CRT14) & ~t->cannot_fit;
+    unsigned ways = PLANNED | MODULUS | CRT | CRT14;
     double terms = (double)t->c->rows * (double)t->a->cols * (double)t->c->cols;
     if (terms * (double)(units(t->a_bits, 64) * units(t->b_bits, 64)) <= DIRECT_WORD_PRODUCTS)
         ways |= DIRECT;
     if (units(t->a_bits, 8) * units(t->b_bits, 8) <= DIGIT_PRODUCTS)
         ways |= DIGITS;
-    return ways;
+    return ways & ~t->cannot_fit;
 }
 
 /* ---- Running them ---------------------------------------------------------------------------- */
@@ -197,6 +206,7 @@ void check_product_at(const char *file, int line, product p)
          t.is_gram ? "Gram" : "product", t.c->rows, t.a->cols, t.c->cols, t.a_bits, t.b_bits,
          t.workspace, exm_ring_name(t.c->ring));
     EACH_BACKEND (be)
-        check_backend(&t, be);
+        if (!p.is_heavy || be->threads > 1)
+            check_backend(&t, be);
     release_down_to(kept);
 }

@@ -28,6 +28,7 @@ typedef struct {
 
     unsigned ways;    /* 0 for all that fit and that take little time */
     size_t workspace; /* as in xm_overrides */
+    bool is_heavy;    /* then each instruction set runs it only once, on several threads */
 } product;
 
 #define CHECK_PRODUCT(...) check_product_at(__FILE__, __LINE__, (__VA_ARGS__))
@@ -44,6 +45,12 @@ product constant_product(const dense *left, const dense *right, size_t k);
 static inline product only(unsigned ways, product p)
 {
     p.ways = ways;
+    return p;
+}
+
+static inline product heavy(product p)
+{
+    p.is_heavy = true;
     return p;
 }
 
