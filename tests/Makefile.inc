@@ -6,6 +6,7 @@ tests_libharness_la_SOURCES = \
 	tests/harness/check.c tests/harness/check.h \
 	tests/harness/compare.c \
 	tests/harness/dense.c tests/harness/dense.h \
+	tests/harness/job.h \
 	tests/harness/product.c tests/harness/product.h
 tests_libharness_la_CPPFLAGS = $(AM_CPPFLAGS) $(FLINT_CPPFLAGS)
 tests_libharness_la_LIBADD = libinternal.la $(FLINT_LIBS)
@@ -19,6 +20,7 @@ library_tests = \
 	tests/t-arithmetic \
 	tests/t-outliers \
 	tests/t-context \
+	tests/t-threads \
 	tests/t-mul-shapes \
 	tests/t-mul-widths \
 	tests/t-mul-steps \

@@ -1,30 +1,11 @@
-/* Contexts: their settings and reports, what they keep between calls, and threads and forks. */
-#include <pthread.h>
+/* Contexts: their settings and reports, and what they keep between calls. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/job.h"
 #include "harness/product.h"
-
-/* A square, and what it must come to. */
-typedef struct {
-    const dense *x, *squared;
-} job;
-
-static job random_job(const char *spec, size_t side, size_t bits)
-{
-    const dense *x = dense_random(ring_named(spec), side, side, bits);
-    return (job){x, dense_mul(x, x)};
-}
-
-static void check_job(exm_ctx *ctx, job j)
-{
-    exm_mat *m = upload(ctx, j.x);
-    OK(exm_mat_mul(m, m, m));
-    OK(exm_ctx_sync(ctx));
-    EXPECT_MATRIX(m, j.squared);
-}
+#include "mat/costs.h"
 
 /* ---- Settings and reports -------------------------------------------------------------------- */
 
@@ -113,6 +94,61 @@ static void devices_by_name(void)
     unsetenv("EXACTMAT_DEVICE");
     if (use_backend(0)->is_gpu)
         check_job(context("gpu:0"), j);
+}
+
+/* Each product would save a GPU's owner a little, until together they repay opening it. */
+static void auto_moves_to_the_gpu_once_that_pays(void)
+{
+    enum { SIDE = 600, BITS = 128 };
+    if (!affordable("enough products to open the GPU"))
+        return;
+    setenv("EXACTMAT_ISA", "generic", 1);
+    exm_ctx *ctx = context("auto");
+    unsetenv("EXACTMAT_ISA");
+    OK(exm_ctx_set_threads(ctx, 1));
+    exm_mat *a = matrix(ctx, ring_named("Z"), SIDE, SIDE), *c = junk(ctx);
+    OK(exm_mat_random(a, BITS, 1, 1));
+
+    /* The planner's predictions decide, and not the clock. */
+    const xm_report *report = xm_ctx_report(ctx);
+    double on_the_cpu = 0;
+    while (on_the_cpu < 2 * XM_GPU_OPENING && !report->on_gpu && OK(exm_mat_mul(c, a, a)))
+        on_the_cpu += report->predicted;
+    OK(exm_mat_mul(c, a, a));
+    EXPECT(report->on_gpu || !use_backend(0)->is_gpu);
+    int equal = 0;
+    OK(exm_mat_verify(&equal, a, a, c));
+    EXPECT(equal);
+}
+
+/* What one product writes to standard error in a context made now. */
+static const char *remarks_on_a_product(void)
+{
+    char *text = scratch(BUFSIZ, 1);
+    FILE *capture = tmpfile();
+    int original = dup(STDERR_FILENO);
+    if (!EXPECT(capture && dup2(fileno(capture), STDERR_FILENO) >= 0))
+        give_up();
+    check_job(context("cpu"), random_job("Z/97", 13, 1));
+    dup2(original, STDERR_FILENO);
+    close(original);
+    rewind(capture);
+    text[fread(text, 1, BUFSIZ - 1, capture)] = '\0';
+    fclose(capture);
+    return text;
+}
+
+static void the_library_prints_only_when_asked(void)
+{
+    setenv("EXACTMAT_VERBOSE", "1", 1);
+    setenv("EXACTMAT_THREADS", "5", 1);
+    const char *line = remarks_on_a_product();
+    EXPECT_THAT(strstr(line, "13 x 13 x 13 over Z/97") && strstr(line, "5 threads") &&
+                    strchr(line, '\n') == line + strlen(line) - 1,
+                "it printed: %s", line);
+    unsetenv("EXACTMAT_THREADS");
+    unsetenv("EXACTMAT_VERBOSE");
+    EXPECT(remarks_on_a_product()[0] == '\0');
 }
 
 /* ---- What lasts between calls ---------------------------------------------------------------- */
@@ -238,102 +274,6 @@ static void objects_are_freed_in_any_order(void)
     }
 }
 
-/* ---- Threads and forks ----------------------------------------------------------------------- */
-
-/* The harness serves one thread, so the others use only the library. */
-static bool squares_correctly(exm_ctx *ctx, job j)
-{
-    exm_mat *a = NULL, *want = NULL;
-    size_t n = j.x->rows;
-    int equal = 0;
-    bool ran = exm_mat_new(&a, ctx, j.x->ring, n, n) == EXM_OK &&
-               exm_mat_new(&want, ctx, j.x->ring, n, n) == EXM_OK &&
-               exm_mat_import_mpz(a, j.x->entries, n) == EXM_OK &&
-               exm_mat_import_mpz(want, j.squared->entries, n) == EXM_OK &&
-               exm_mat_mul(a, a, a) == EXM_OK && exm_mat_equal(&equal, a, want) == EXM_OK;
-    exm_mat_free(a);
-    exm_mat_free(want);
-    return ran && equal;
-}
-
-typedef struct {
-    pthread_t thread;
-    exm_ctx *ctx;
-    job job;
-    exm_mat *garbage; /* from a context that another thread is using */
-    size_t wrong;
-} worker;
-
-static void *work(void *argument)
-{
-    worker *w = argument;
-    for (size_t round = 0; round < scaled_by_effort(20); round++)
-        w->wrong += !squares_correctly(w->ctx, w->job);
-    exm_mat_free(w->garbage);
-    return NULL;
-}
-
-static void check_workers(bool own_contexts)
-{
-    worker workers[4];
-    exm_ctx *mine = context("cpu");
-    job shared = random_job("Z/(2^127-1)", 50, 1);
-    for (size_t i = 0; i < COUNT(workers); i++) {
-        workers[i] = (worker){.ctx = own_contexts ? context("cpu") : NULL,
-                              .job = i % 2 ? shared : random_job("Z", 30 + 10 * i, 90)};
-        MUST(exm_mat_new(&workers[i].garbage, mine, shared.x->ring, 50, 50));
-        OK(exm_mat_random(workers[i].garbage, 1, 1, i));
-    }
-    for (size_t i = 0; i < COUNT(workers); i++)
-        if (!EXPECT(pthread_create(&workers[i].thread, NULL, work, &workers[i]) == 0))
-            give_up();
-    EACH_ROUND (round, 40)
-        check_job(mine, shared);
-    for (size_t i = 0; i < COUNT(workers); i++) {
-        pthread_join(workers[i].thread, NULL);
-        EXPECT_SIZE(workers[i].wrong, 0);
-    }
-}
-
-static void the_default_context_serves_several_threads(void)
-{
-    setenv("EXACTMAT_DEVICE", "cpu", 1);
-    check_workers(false);
-    unsetenv("EXACTMAT_DEVICE");
-    OK(exm_ctx_set_threads(NULL, 2));
-    OK(exm_ctx_set_algorithm(NULL, "auto"));
-    OK(exm_ctx_sync(NULL));
-    EXPECT(exm_ctx_last_plan(NULL)[0] != '\0');
-}
-
-static void contexts_are_independent(void)
-{
-    check_workers(true);
-}
-
-/* The child inherits a pool whose threads it does not have. */
-static void a_forked_child_multiplies(void)
-{
-    enum { SECONDS_UNTIL_A_HANG_IS_KILLED = 120 };
-    job j = random_job("Z", 150, 100);
-    exm_ctx *ctx = context("cpu");
-    OK(exm_ctx_set_threads(ctx, 3));
-    check_job(ctx, j);
-
-    pid_t child = fork();
-    if (child == 0) {
-        alarm(SECONDS_UNTIL_A_HANG_IS_KILLED);
-        bool right = squares_correctly(ctx, j) && exm_ctx_set_threads(ctx, 2) == EXM_OK &&
-                     squares_correctly(ctx, j);
-        exm_ctx_free(ctx);
-        _exit(!right);
-    }
-    int status = -1;
-    EXPECT(child > 0 && waitpid(child, &status, 0) == child);
-    EXPECT_THAT(status == 0, "the child ended with wait status %#x", (unsigned)status);
-    check_job(ctx, j);
-}
-
 int main(int argc, char **argv)
 {
     static const test tests[] = {
@@ -344,14 +284,13 @@ int main(int argc, char **argv)
         TEST(timed_phases),
         TEST(thread_counts_change_between_products),
         TEST(devices_by_name),
+        TEST(auto_moves_to_the_gpu_once_that_pays),
+        TEST(the_library_prints_only_when_asked),
         TEST(chains_of_products),
         TEST(operands_change_between_products),
         TEST(a_warm_product_allocates_nothing),
         TEST(copies_between_contexts),
         TEST(objects_are_freed_in_any_order),
-        TEST(the_default_context_serves_several_threads),
-        TEST(contexts_are_independent),
-        TEST(a_forked_child_multiplies),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }

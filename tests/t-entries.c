@@ -302,6 +302,22 @@ static void a_seed_gives_one_matrix_everywhere(void)
     }
 }
 
+/* Users keep seeds in place of matrices, so these values may never change. */
+static void a_seed_gives_one_matrix_in_every_release(void)
+{
+    static const char *const cases[][2] = {
+        {"Z", "-541236025723855695369"},
+        {"Z/251", "13"},
+        {"Z/(2^127-1)", "77110471812448667627129778117624074743"}};
+    EACH (i, COUNT(cases)) {
+        exm_mat *m = matrix(first_context(), noted_ring(cases[i][0]), 2, 2);
+        OK(exm_mat_random(m, 70, 1, 5));
+        mpz_ptr want = integer(0);
+        mpz_set_str(want, cases[i][1], 10);
+        EXPECT(mpz_cmp(entry(download(m), 1, 1), want) == 0);
+    }
+}
+
 static size_t agreements(const dense *x, const dense *y)
 {
     size_t count = 0;
@@ -371,6 +387,7 @@ int main(int argc, char **argv)
         TEST(tens_of_megabytes),
         TEST(tens_of_megabytes_of_mpz),
         TEST(a_seed_gives_one_matrix_everywhere),
+        TEST(a_seed_gives_one_matrix_in_every_release),
         TEST(seeds_differ),
         TEST(random_entries_are_uniform),
     };

@@ -1,5 +1,6 @@
 /* Calls that break a contract: each gives its status and a reason, and leaves its output alone. */
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "harness/backends.h"
@@ -44,6 +45,23 @@ static void bad_contexts(void)
     FAILS(EXM_BAD_ARGUMENT, exm_ctx_set_algorithm(ctx, ""));
     FAILS(EXM_BAD_ARGUMENT, exm_ctx_set_algorithm(ctx, NULL));
     FAILS(EXM_BAD_ARGUMENT, exm_ctx_info(NULL, ctx));
+}
+
+static void bad_environments(void)
+{
+    static const char *const settings[][2] = {{"EXACTMAT_DEVICE", "tpu"},
+                                              {"EXACTMAT_ISA", "avx"},
+                                              {"EXACTMAT_THREADS", "-1"},
+                                              {"EXACTMAT_THREADS", "2x"},
+                                              {"EXACTMAT_THREADS", "4097"}};
+    EACH (i, COUNT(settings)) {
+        note(NOTE_CASE, "%s=%s", settings[i][0], settings[i][1]);
+        exm_ctx *ctx = NULL;
+        setenv(settings[i][0], settings[i][1], 1);
+        FAILS(EXM_BAD_ARGUMENT, exm_ctx_new(&ctx, NULL));
+        EXPECT(ctx == NULL && strstr(exm_last_error(), settings[i][1]));
+        unsetenv(settings[i][0]);
+    }
 }
 
 static void shapes_that_do_not_fit(void)
@@ -170,6 +188,9 @@ static void sizes_that_overflow(void)
         REFUSED(exm_mat_random(f.c, (size_t)1 << 32, 1, 1));
         REFUSED(exm_mat_random(f.c, SIZE_MAX, 1, 1));
 
+        exm_mat *base = upload(be->ctx, dense_row(z, (const long[]){3}, 1));
+        REFUSED(exm_mat_pow(f.c, base, power_of_two(100, 0)));
+
         /* Empty operands can have a product that is too large, or one that is as empty. */
         exm_mat *tall = matrix(be->ctx, z, limit - 1, 0), *flat = matrix(be->ctx, z, 0, limit - 1);
         EXPECT(too_large(exm_mat_mul(f.c, tall, flat)));
@@ -277,10 +298,15 @@ static void each_thread_has_its_own_last_error(void)
 int main(int argc, char **argv)
 {
     static const test tests[] = {
-        TEST(bad_contexts),   TEST(shapes_that_do_not_fit),
-        TEST(strangers),      TEST(positions_outside_the_matrix),
-        TEST(bad_arrays),     TEST(sizes_that_overflow),
-        TEST(null_arguments), TEST(each_thread_has_its_own_last_error),
+        TEST(bad_contexts),
+        TEST(bad_environments),
+        TEST(shapes_that_do_not_fit),
+        TEST(strangers),
+        TEST(positions_outside_the_matrix),
+        TEST(bad_arrays),
+        TEST(sizes_that_overflow),
+        TEST(null_arguments),
+        TEST(each_thread_has_its_own_last_error),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }

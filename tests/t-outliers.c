@@ -1,4 +1,5 @@
 /* Matrices with a few entries far wider than the rest, through every operation and every policy. */
+#include <string.h>
 #include <sys/resource.h>
 
 #include "harness/backends.h"
@@ -214,6 +215,43 @@ static void fixed_width_arrays(void)
     }
 }
 
+/* A small block of wide entries becomes outsized entries, and a block of zeros erases some. */
+static void blocks_of_another_width(void)
+{
+    const dense *plain = ragged(NONE), *wide = dense_random(plain->ring, 2, 3, WIDE);
+    const dense *zeros = dense_zero(plain->ring, 5, 2);
+    dense *want = dense_over(plain->ring, plain);
+    dense_set_block(want, 4, 6, wide);
+    dense_set_block(want, 0, 7, zeros);
+    EACH_POLICY (ctx) {
+        exm_mat *m = upload(ctx, plain), *block = matrix(ctx, plain->ring, 2, 3);
+        xm_outlier_policy policy = xm_ctx_overrides(ctx)->outliers;
+        xm_ctx_overrides(ctx)->outliers = XM_OUTLIERS_WIDEN;
+        OK(exm_mat_import_mpz(block, wide->entries, wide->cols));
+        xm_ctx_overrides(ctx)->outliers = policy;
+        OK(exm_mat_set_block(m, 4, 6, block));
+        OK(exm_mat_set_block(m, 0, 7, matrix(ctx, plain->ring, 5, 2)));
+        EXPECT_MATRIX(m, want);
+    }
+}
+
+static void the_policy_is_followed(void)
+{
+    const dense *x = ragged(CORNERS), *y = ragged(NONE);
+    EACH_POLICY (ctx) {
+        exm_mat *a = upload(ctx, x), *c = junk(ctx);
+        OK(exm_mat_mul(c, a, upload(ctx, y)));
+        xm_outlier_policy policy = xm_ctx_overrides(ctx)->outliers;
+        size_t apart = xm_ctx_report(ctx)->outliers;
+        if (policy != XM_OUTLIERS_AUTO)
+            EXPECT_SIZE(apart, policy == XM_OUTLIERS_APART ? 4 : 0);
+        EXPECT((strstr(exm_ctx_last_plan(ctx), "outsized") != NULL) == (apart > 0));
+
+        OK(exm_mat_mul(c, a, matrix(ctx, x->ring, SIDE, 0)));
+        EXPECT_MATRIX(c, dense_zero(x->ring, SIDE, 0));
+    }
+}
+
 static size_t peak_bytes(void)
 {
     struct rusage usage;
@@ -243,8 +281,14 @@ static void one_enormous_entry_does_not_widen_the_rest(void)
 int main(int argc, char **argv)
 {
     static const test tests[] = {
-        TEST(pairs),    TEST(single_operands),    TEST(set_and_overwritten),
-        TEST(refilled), TEST(fixed_width_arrays), TEST(one_enormous_entry_does_not_widen_the_rest),
+        TEST(pairs),
+        TEST(single_operands),
+        TEST(set_and_overwritten),
+        TEST(refilled),
+        TEST(fixed_width_arrays),
+        TEST(blocks_of_another_width),
+        TEST(the_policy_is_followed),
+        TEST(one_enormous_entry_does_not_widen_the_rest),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }
