@@ -28,8 +28,12 @@ AC_SEARCH_LIBS([log2], [m])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARN_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2"
-AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
+WARN_NVCCFLAGS="--compiler-options=-Wall" # libtool takes -Xcompiler for its own
+AS_IF([test "$enable_werror" = yes], [
+    WARN_CFLAGS="$WARN_CFLAGS -Werror"
+    WARN_NVCCFLAGS="$WARN_NVCCFLAGS -Werror all-warnings"])
 AC_SUBST([WARN_CFLAGS])
+AC_SUBST([WARN_NVCCFLAGS])
 
 cpu_kernels=generic
 EXM_CPU_KERNELS([avx2], [AVX2], [-mavx2 -mfma], [immintrin.h],

@@ -1,0 +1,28 @@
+gpu_headers = gpu/gpu.cuh gpu/mma.cuh gpu/hopper.cuh
+EXTRA_DIST += build-aux/nvcc-wrap $(gpu_headers)
+
+if HAVE_CUDA
+pkglib_LTLIBRARIES = exactmat-cuda.la
+exactmat_cuda_la_SOURCES = \
+    gpu/module.cu gpu/memory.cu gpu/limbs.cu gpu/direct.cu \
+    gpu/encode.cu gpu/cublas.cu gpu/decode.cu
+exactmat_cuda_la_LDFLAGS = -module -avoid-version -shared -export-symbols-regex '^exm_'
+exactmat_cuda_la_LIBADD = $(CUDA_LIBS)
+if HAVE_HOPPER
+exactmat_cuda_la_SOURCES += gpu/hopper.cu
+endif
+
+$(exactmat_cuda_la_OBJECTS): $(gpu_headers) config.h \
+    src/core/backend.h src/core/entry.h src/core/planes.h src/core/residue.h
+endif
+
+NVCC_COMPILE = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(srcdir)/build-aux/nvcc-wrap \
+    $(NVCC) -std=c++17 -I. -I$(srcdir)/src -I$(srcdir) -include config.h $(CPPFLAGS) \
+    $(WARN_NVCCFLAGS) $(NVCCFLAGS)
+
+.cu.lo:
+	$(AM_V_GEN)$(NVCC_COMPILE) $(CUDA_ARCH_FLAGS) -c -o $@ $<
+
+# wgmma exists on sm_90a alone.
+gpu/hopper.lo: gpu/hopper.cu
+	$(AM_V_GEN)$(NVCC_COMPILE) -gencode=arch=compute_90a,code=sm_90a -c -o $@ $(srcdir)/gpu/hopper.cu

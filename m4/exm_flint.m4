@@ -10,7 +10,8 @@ flint_summary="no (--without-flint)"
 AS_IF([test "$with_flint" != no], [
     AS_CASE([$with_flint], [yes|check], [FLINT_LIBS=-lflint], [
         FLINT_CPPFLAGS="-isystem $with_flint/include"
-        FLINT_LIBS="-L$with_flint/lib -Wl,-rpath,$with_flint/lib -lflint"])
+        FLINT_LIBS="-L$with_flint/lib -lflint"
+        flint_rpath="-R$with_flint/lib"])
     exm_save_CPPFLAGS=$CPPFLAGS exm_save_LIBS=$LIBS
     CPPFLAGS="$FLINT_CPPFLAGS $CPPFLAGS" LIBS="$FLINT_LIBS $LIBS"
     AC_MSG_CHECKING([for FLINT 2.9 or later])
@@ -24,6 +25,7 @@ AS_IF([test "$with_flint" != no], [
     CPPFLAGS=$exm_save_CPPFLAGS LIBS=$exm_save_LIBS
     AS_IF([test $have_flint = yes], [
         AC_DEFINE([HAVE_FLINT], [1], [Define if FLINT is there to compare with.])
+        FLINT_LIBS="$FLINT_LIBS $flint_rpath"
         flint_summary=yes
     ], [test "$with_flint" = check], [
         FLINT_LIBS=

@@ -12,7 +12,7 @@ tests_libharness_la_CPPFLAGS = $(AM_CPPFLAGS) $(FLINT_CPPFLAGS)
 tests_libharness_la_LIBADD = libinternal.la $(FLINT_LIBS)
 
 # Each is built from the one source file of its name, and the default LDADD.
-LDADD = tests/libharness.la
+LDADD = tests/libharness.la $(FLINT_LIBS)
 library_tests = \
 	tests/t-ring \
 	tests/t-errors \

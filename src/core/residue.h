@@ -69,11 +69,11 @@ XM_INLINE uint32_t xm_small_mod_signed(int32_t x, const xm_small_modulus *modulu
     return xm_small_mod((uint32_t)x + modulus->multiple, modulus);
 }
 
-/* weight * (left[l] right[r] + left[l + 1] right[r - 1] + ...), over `terms` products of planes.
- * An output is the total of its sums. */
+/* left[l] right[r] + left[l + 1] right[r - 1] + ..., over `terms` products of planes. An output is
+ * the weighted total of its sums: for 14 bits Karatsuba's low, high, and low + high, and for 16
+ * bits the low, the middle and the high one. */
 typedef struct {
     size_t left, right, terms;
-    int32_t weight;
 } xm_sum;
 
 XM_INLINE unsigned xm_sums_per_output(xm_kind kind)
@@ -84,23 +84,24 @@ XM_INLINE unsigned xm_sums_per_output(xm_kind kind)
 XM_INLINE xm_sum xm_sum_of(const xm_group *group, size_t output, unsigned s)
 {
     size_t first = output * xm_operand_planes(group->kind);
-    xm_sum sum = {first, first, 1, 1};
+    xm_sum sum = {first + s, first + s, 1};
     if (group->kind == XM_KIND_DIGITS) {
         sum.right = xm_min(output, group->right_planes - 1);
         sum.left = output - sum.right;
         sum.terms = xm_min(group->left_planes - sum.left, sum.right + 1);
-    } else if (group->kind == XM_KIND_14) { /* Karatsuba: low, high, and low + high */
-        sum.left = sum.right = first + s;
-        sum.weight = s == 0 ? 1 - 128 : s == 1 ? 128 * 128 - 128 : 128;
-    } else if (s == 1) {
-        sum.right++;
-        sum.terms = 2;
-        sum.weight = 256;
-    } else if (s == 2) {
-        sum.left = sum.right = first + 1;
-        sum.weight = group->moduli[output].radix_16;
+    } else if (group->kind == XM_KIND_16) {
+        sum.left = first + (s == 2);
+        sum.right = first + (s > 0);
+        sum.terms = s == 1 ? 2 : 1;
     }
     return sum;
+}
+
+XM_INLINE int32_t xm_sum_weight(xm_kind kind, unsigned s, const xm_small_modulus *modulus)
+{
+    if (kind == XM_KIND_14)
+        return s == 0 ? 1 - 128 : s == 1 ? 128 * 128 - 128 : 128;
+    return s == 0 ? 1 : s == 1 ? 256 : modulus->radix_16;
 }
 
 /* The residue `so_far` plus weight * sum, mod m ("weighted residue"). */
@@ -154,7 +155,8 @@ typedef struct {
 
 /* ---- Plane products ---- */
 
-/* Row-major planes: int32 sums for digits, else the unsigned bytes of residues in 0..m-1. */
+/* Row-major planes: int32 sums for digits, else the unsigned bytes of residues in 0..m-1. They are
+ * padded to XM_LINE_UNIT rows and XM_COLUMN_UNIT columns. */
 typedef struct {
     void *data;
     size_t row_stride, plane_stride; /* in elements */

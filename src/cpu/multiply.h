@@ -148,7 +148,7 @@ static void multiply_block(const xm_cpu_multiply *task, size_t output, size_t ro
     size_t step = xm_div_up(blocks, xm_div_up(blocks, RUN_BLOCKS));
     for (unsigned s = 0; s < (whole ? 1 : xm_sums_per_output(kind)); s++) {
         xm_sum sum = xm_sum_of(&job->group, output, s);
-        d.weight = whole ? 1 : sum.weight;
+        d.weight = whole ? 1 : xm_sum_weight(kind, s, &d.modulus);
         for (size_t term = 0; term < sum.terms; term++) {
             for (size_t block = 0; block < blocks; block += step) {
                 lines left = lines_of(&job->left, job->rows, sum.left + term, block);

@@ -27,7 +27,8 @@ xm_operand xm_operand_shape(size_t lines, size_t depth, size_t depth_unit)
 xm_outputs xm_outputs_shape(size_t rows, size_t cols)
 {
     size_t row_stride = cols < 512 ? xm_round_up(cols, XM_COLUMN_UNIT) : staggered(cols);
-    return (xm_outputs){NULL, row_stride, staggered(xm_size_mul(rows, row_stride))};
+    return (xm_outputs){NULL, row_stride,
+                        staggered(xm_size_mul(xm_round_up(rows, XM_LINE_UNIT), row_stride))};
 }
 
 static size_t bytes_of(size_t plane_bytes, size_t planes)

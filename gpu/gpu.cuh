@@ -1,0 +1,129 @@
+/* The CUDA back end's state, its handling of errors, and its primitives. */
+#ifndef XM_GPU_GPU_CUH
+#define XM_GPU_GPU_CUH
+
+#include <atomic>
+#include <sys/types.h>
+
+#include <cuda_runtime.h>
+
+#include "core/backend.h"
+
+struct cublasContext;
+
+namespace xm
+{
+
+constexpr unsigned WARP = 32, ALL_LANES = 0xffffffff;
+
+struct gpu : xm_backend {
+    xm_error_sink *set_error;
+    int device;
+    pid_t process;
+
+    /* Uploads have a stream of their own, so that they overlap with work queued before them. */
+    cudaStream_t work, uploads;
+    static constexpr unsigned MARKS = 64;
+    cudaEvent_t marks[MARKS];
+    std::atomic<uint64_t> last_mark;
+
+    void *ring; /* the slots: pinned, and made on first use */
+    cudaEvent_t slot_done[XM_SLOTS];
+
+    void *scratch; /* XM_GPU_SCRATCH bytes, made on first use */
+    cublasContext *cublas;
+    int hopper_clusters; /* that run at once; 0 if our own product kernel cannot run */
+};
+
+/* One call of a primitive. It selects the device, and gives the thread its own back afterwards. */
+class call
+{
+  public:
+    explicit call(xm_backend *backend);
+    ~call();
+    call(const call &) = delete;
+    call &operator=(const call &) = delete;
+
+    /* Whether the device may be used at all: quietly, and as a status. */
+    bool is_usable() const
+    {
+        return !forked_ && selected_ == cudaSuccess;
+    }
+    exm_status admit() const;
+
+    /* An error fails the back end. */
+    exm_status check(cudaError_t error, const char *what) const;
+    exm_status fail(const char *what, const char *why) const;
+
+    exm_status need_scratch() const;
+
+    template <typename... Parameters, typename... Arguments>
+    exm_status launch(const char *what, void (*kernel)(Parameters...), dim3 grid, dim3 block,
+                      const Arguments &...arguments) const
+    {
+        cudaLaunchConfig_t config = {grid, block, 0, g.work, nullptr, 0};
+        return check(cudaLaunchKernelEx(&config, kernel, arguments...), what);
+    }
+
+    gpu &g;
+
+  private:
+    bool forked_;
+    int previous_ = -1;
+    cudaError_t selected_ = cudaSuccess;
+};
+
+#define XM_TRY(expression)                  \
+    do {                                    \
+        exm_status xm_tried = (expression); \
+        if (xm_tried != EXM_OK)             \
+            return xm_tried;                \
+    } while (0)
+
+/* Starts a primitive, as the call `cuda`. */
+#define XM_CALL(backend)      \
+    const call cuda(backend); \
+    XM_TRY(cuda.admit())
+
+/* Blocks for `count` items, one to a thread. Past the cap, kernels stride. */
+inline unsigned blocks_for(size_t count, unsigned threads)
+{
+    return unsigned(xm_min(xm_div_up(count, threads), size_t(1) << 30));
+}
+
+#define XM_EACH_THREAD(index, count)                                                    \
+    for (size_t index = size_t(blockIdx.x) * blockDim.x + threadIdx.x; index < (count); \
+         index += size_t(gridDim.x) * blockDim.x)
+
+/* Whether groups of `count` limbs, at multiples of `count` along a row, are aligned vectors. */
+inline bool is_aligned(const xm_planes &p, size_t count)
+{
+    return uintptr_t(p.data) % (count * p.limb_size) == 0 && p.row_stride % count == 0 &&
+           p.plane_stride % count == 0;
+}
+
+exm_status allocate(xm_backend *backend, void **memory, size_t bytes);
+void release(xm_backend *backend, void *memory, size_t bytes);
+uint64_t mark(xm_backend *backend);
+exm_status slot(xm_backend *backend, void **host, unsigned slot);
+exm_status upload(xm_backend *backend, const xm_runs *to, unsigned slot, uint64_t after);
+exm_status download(xm_backend *backend, unsigned slot, const xm_runs *from);
+
+exm_status map(xm_backend *backend, const xm_map *map);
+exm_status measure(xm_backend *backend, xm_extent *extent, const xm_planes *a);
+exm_status transpose(xm_backend *backend, const xm_planes *c, const xm_planes *a);
+exm_status direct(xm_backend *backend, const xm_planes *c, const xm_planes *a, const xm_planes *b);
+
+/* Byte planes are plain [line][k] for both operands, as cuBLAS and wgmma take them. */
+exm_status encode(xm_backend *backend, const xm_encode *job);
+exm_status decode(xm_backend *backend, const xm_decode *job);
+
+exm_status multiply_with_cublas(const call &cuda, const xm_multiply &job);
+void close_cublas(gpu &g);
+
+exm_status open_hopper(const call &cuda);
+exm_status multiply_on_hopper(const call &cuda, const xm_multiply &job);
+
+} // namespace xm
+
+#endif
