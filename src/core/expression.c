@@ -72,7 +72,7 @@ static exm_status parse_factor(mpz_t value, parser *p)
     p->depth++;
     bool negative = accept(p, "-");
     exm_status status = negative || accept(p, "+") ? parse_factor(value, p) : parse_atom(value, p);
-    if (status == EXM_OK && accept(p, "^")) {
+    if (status == EXM_OK && (accept(p, "^") || accept(p, "**"))) {
         mpz_t exponent;
         mpz_init(exponent);
         status = parse_factor(exponent, p);
