@@ -40,109 +40,134 @@ struct band {
     size_t row, col, rows, cols;
 };
 
-/* Planes `first`, `first + step` and so on. */
-struct progression {
+/* A run of products for cuBLAS. It steps through the members if there are several, and else
+ * through the planes. */
+struct run {
+    size_t member, count;
+    bool of_members;
+};
+
+/* A plane, and how many planes on the next product of a run takes. */
+struct planes {
     size_t first, step;
 };
 
-/* sums[i] (+)= left[i] right[i], for i < count. To cuBLAS, a row-major result is its transpose. */
-exm_status gemm(const call &cuda, const xm_multiply &job, band b, xm_outputs sums, progression left,
-                progression right, size_t count, bool accumulate)
+/* sums[i] (+)= left[i] right[i], for each i of the run, whose sums are `stride` apart. To cuBLAS,
+ * a row-major result is its transpose. */
+exm_status gemm(const call &cuda, const xm_multiply &job, band b, run r, planes left, planes right,
+                void *sums, size_t row_stride, size_t stride, bool accumulate)
 {
+    auto start = [&](const xm_operand &x, planes p, size_t line) {
+        return x.data + p.first * x.plane_stride + (r.member * x.lines + line) * x.depth;
+    };
+    auto step = [&](const xm_operand &x, planes p) {
+        return (long long)(r.of_members ? x.lines * x.depth : p.step * x.plane_stride);
+    };
     const int32_t alpha = 1, beta = accumulate;
-    const xm_operand &l = job.left, &r = job.right;
-    int depth = int(l.depth);
-    return check(cuda, cublasGemmStridedBatchedEx(
-                           cuda.g.cublas, CUBLAS_OP_T, CUBLAS_OP_N, int(b.cols), int(b.rows), depth,
-                           &alpha, r.data + right.first * r.plane_stride + b.col * r.depth,
-                           CUDA_R_8I, depth, (long long)(right.step * r.plane_stride),
-                           l.data + left.first * l.plane_stride + b.row * l.depth, CUDA_R_8I, depth,
-                           (long long)(left.step * l.plane_stride), &beta, sums.data, CUDA_R_32I,
-                           int(sums.row_stride), (long long)sums.plane_stride, int(count),
-                           CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
+    int depth = int(job.left.depth);
+    return check(cuda,
+                 cublasGemmStridedBatchedEx(
+                     cuda.g.cublas, CUBLAS_OP_T, CUBLAS_OP_N, int(b.cols), int(b.rows), depth,
+                     &alpha, start(job.right, right, b.col), CUDA_R_8I, depth,
+                     step(job.right, right), start(job.left, left, b.row), CUDA_R_8I, depth,
+                     step(job.left, left), &beta, sums, CUDA_R_32I, int(row_stride),
+                     (long long)stride, int(r.count), CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
 }
 
-/* ---- Digits: each digit of the narrower operand meets all of the wider one's in a batch ---- */
+/* Calls visit(first, r) to cover all the members for each of `count` planes, in runs of up to
+ * `most`. */
+template <typename Visit>
+exm_status in_runs(const xm_multiply &job, size_t count, size_t most, Visit visit)
+{
+    bool of_members = job.members > 1;
+    for (size_t first = 0; first < count; first += of_members ? 1 : most)
+        for (size_t member = 0; member < job.members; member += most)
+            XM_TRY(visit(first, run{member,
+                                    xm_min(most, of_members ? job.members - member : count - first),
+                                    of_members}));
+    return EXM_OK;
+}
+
+/* ---- Digits: each digit of the narrower operand meets all of the wider one's ---- */
 
 exm_status multiply_digits(const call &cuda, const xm_multiply &job)
 {
     const xm_group &group = job.group;
+    const xm_outputs &out = job.out;
     bool left_wider = group.left_planes >= group.right_planes;
     size_t wider = xm_max(group.left_planes, group.right_planes);
-    size_t narrower = xm_min(group.left_planes, group.right_planes);
-    int32_t *out = static_cast<int32_t *>(job.out.data);
-    size_t stride = job.out.plane_stride;
+    int32_t *sums = static_cast<int32_t *>(out.data);
     if (group.outputs > wider)
-        XM_TRY(
-            cuda.check(cudaMemsetAsync(out + wider * stride, 0,
-                                       (group.outputs - wider) * stride * sizeof *out, cuda.g.work),
-                       "plane products"));
+        XM_TRY(cuda.check(cudaMemsetAsync(sums + wider * out.plane_stride, 0,
+                                          (group.outputs - wider) * out.plane_stride * sizeof *sums,
+                                          cuda.g.work),
+                          "plane products"));
 
     band all = {0, 0, job.left.lines, job.right.lines};
-    for (size_t j = 0; j < narrower; j++) {
-        for (size_t i = 0, end = xm_min(wider, group.outputs - j); i < end; i += MOST_BATCHED) {
-            progression moving = {i, 1}, fixed = {j, 0};
-            XM_TRY(gemm(cuda, job, all, {out + (i + j) * stride, job.out.row_stride, stride},
-                        left_wider ? moving : fixed, left_wider ? fixed : moving,
-                        xm_min(MOST_BATCHED, end - i), j > 0));
-        }
+    for (size_t j = 0; j < xm_min(group.left_planes, group.right_planes); j++) {
+        XM_TRY(in_runs(job, xm_min(wider, group.outputs - j), MOST_BATCHED, [&](size_t i, run r) {
+            planes moving = {i, 1}, fixed = {j, 0};
+            return gemm(cuda, job, all, r, left_wider ? moving : fixed, left_wider ? fixed : moving,
+                        sums + (i + j) * out.plane_stride + r.member * out.member_stride,
+                        out.row_stride, r.of_members ? out.member_stride : out.plane_stride, j > 0);
+        }));
     }
     return EXM_OK;
 }
 
 /* ---- Residues ---- */
 
-/* Folds sum s of the outputs from `first` on. A thread takes four entries. */
-__global__ void fold(const __grid_constant__ xm_multiply job, band b, const int4 *sums,
-                     size_t first, unsigned s)
+/* Folds sum s of a run that starts at `output`. A thread takes four entries. */
+__global__ void fold(const __grid_constant__ xm_multiply job, band b, run r, const int4 *sums,
+                     size_t output, unsigned s)
 {
     unsigned per_row = unsigned(b.cols / 4), quads = unsigned(b.rows) * per_row;
     unsigned index = blockIdx.x * THREADS + threadIdx.x;
     if (index >= quads)
         return;
-    size_t output = first + blockIdx.y, bytes = xm_residue_bytes(job.group.kind);
+    (r.of_members ? r.member : output) += blockIdx.y;
+    size_t bytes = xm_residue_bytes(job.group.kind);
     const xm_small_modulus modulus = job.group.moduli[output];
     uint32_t *low = reinterpret_cast<uint32_t *>(
         static_cast<uint8_t *>(job.out.data) + output * bytes * job.out.plane_stride +
-        (b.row + index / per_row) * job.out.row_stride + b.col + index % per_row * 4);
+        r.member * job.out.member_stride + (b.row + index / per_row) * job.out.row_stride + b.col +
+        index % per_row * 4);
     uint32_t *high = low + job.out.plane_stride / 4;
 
     int4 sum = __ldcs(sums + size_t(blockIdx.y) * quads + index);
     int32_t x[4] = {sum.x, sum.y, sum.z, sum.w},
             weight = xm_sum_weight(job.group.kind, s, &modulus);
-    uint32_t r[4] = {};
+    uint32_t residues[4] = {};
     if (job.accumulate || s > 0) {
-        r[0] = *low;
-        r[1] = bytes == 2 ? *high : 0;
-        transpose_bytes(r);
+        residues[0] = *low;
+        residues[1] = bytes == 2 ? *high : 0;
+        transpose_bytes(residues);
     }
     for (unsigned e = 0; e < 4; e++)
-        r[e] = xm_fold(r[e], x[e], weight, &modulus);
-    *low = pack<0>(r[0], r[1], r[2], r[3]);
+        residues[e] = xm_fold(residues[e], x[e], weight, &modulus);
+    transpose_bytes(residues);
+    *low = residues[0];
     if (bytes == 2)
-        *high = pack<1>(r[0], r[1], r[2], r[3]);
+        *high = residues[1];
 }
 
 exm_status multiply_band(const call &cuda, const xm_multiply &job, band b)
 {
     const xm_group &group = job.group;
-    xm_outputs sums = {cuda.g.scratch, b.cols, b.rows * b.cols};
-    size_t batch = xm_min(XM_GPU_SCRATCH / sizeof(int32_t) / sums.plane_stride, MOST_BATCHED);
-    size_t step = xm_operand_planes(group.kind);
-
-    for (size_t first = 0; first < group.outputs; first += batch) {
-        size_t count = xm_min(batch, group.outputs - first);
+    size_t entries = b.rows * b.cols, step = xm_operand_planes(group.kind);
+    size_t most = xm_min(XM_GPU_SCRATCH / sizeof(int32_t) / entries, MOST_BATCHED);
+    return in_runs(job, group.outputs, most, [&](size_t output, run r) {
         for (unsigned s = 0; s < xm_sums_per_output(group.kind); s++) {
-            xm_sum sum = xm_sum_of(&group, first, s);
+            xm_sum sum = xm_sum_of(&group, output, s);
             for (size_t term = 0; term < sum.terms; term++)
-                XM_TRY(gemm(cuda, job, b, sums, {sum.left + term, step}, {sum.right - term, step},
-                            count, term > 0));
-            dim3 grid(blocks_for(sums.plane_stride / 4, THREADS), unsigned(count));
-            XM_TRY(cuda.launch("plane products", fold, grid, THREADS, job, b,
-                               static_cast<const int4 *>(sums.data), first, s));
+                XM_TRY(gemm(cuda, job, b, r, {sum.left + term, step}, {sum.right - term, step},
+                            cuda.g.scratch, b.cols, entries, term > 0));
+            XM_TRY(cuda.launch("plane products", fold,
+                               {blocks_for(entries / 4, THREADS), unsigned(r.count)}, THREADS, job,
+                               b, r, static_cast<const int4 *>(cuda.g.scratch), output, s));
         }
-    }
-    return EXM_OK;
+        return EXM_OK;
+    });
 }
 
 exm_status multiply_residues(const call &cuda, const xm_multiply &job)

@@ -10,6 +10,17 @@ namespace
 
 constexpr unsigned WARPS = 8, THREADS = WARPS * WARP;
 
+/* Where an entry of the block's member lies in the input and in the output. */
+__device__ size_t input_at(const xm_decode &job, size_t row, size_t col)
+{
+    return blockIdx.z * job.in.member_stride + row * job.in.row_stride + col;
+}
+
+__device__ size_t output_at(const xm_decode &job, size_t row, size_t col)
+{
+    return blockIdx.z * job.out_step + xm_at(&job.out, row, col);
+}
+
 /* ---- The ring's own residues: a thread centres 16 ---- */
 
 __global__ void decode_bytes(const __grid_constant__ xm_decode job, size_t per_row, bool aligned)
@@ -18,12 +29,12 @@ __global__ void decode_bytes(const __grid_constant__ xm_decode job, size_t per_r
     XM_EACH_THREAD (index, job.out.rows * per_row) {
         size_t row = index / per_row, col = index % per_row * 16;
         uint4 r = *reinterpret_cast<const uint4 *>(static_cast<uint8_t *>(job.in.data) +
-                                                   row * job.in.row_stride + col);
+                                                   input_at(job, row, col));
         uint32_t words[4] = {r.x, r.y, r.z, r.w};
         for (uint32_t &word : words)
             word = __vsub4(word, __vcmpgeu4(word, bound) & n);
 
-        uint8_t *to = static_cast<uint8_t *>(job.out.data) + xm_at(&job.out, row, col);
+        uint8_t *to = static_cast<uint8_t *>(job.out.data) + output_at(job, row, col);
         if (aligned && col + 16 <= job.out.cols) {
             *reinterpret_cast<uint4 *>(to) = {words[0], words[1], words[2], words[3]};
             continue;
@@ -44,8 +55,8 @@ __global__ void decode_digits(const __grid_constant__ xm_decode job)
         size_t row = index / out.cols, col = index % out.cols;
         if (job.lower && col > row)
             continue;
-        const int32_t *sums = static_cast<int32_t *>(job.in.data) + row * job.in.row_stride + col;
-        uint32_t *to = static_cast<uint32_t *>(out.data) + xm_at(&out, row, col);
+        const int32_t *sums = static_cast<int32_t *>(job.in.data) + input_at(job, row, col);
+        uint32_t *to = static_cast<uint32_t *>(out.data) + output_at(job, row, col);
         int64_t carry = 0;
 #pragma unroll 4
         for (size_t l = 0; l < out.width; l++, to += out.plane_stride, carry >>= 32) {
@@ -163,9 +174,9 @@ __global__ void __launch_bounds__(THREADS, HELD ? 4 : 2)
         return;
 
     const uint8_t *residues =
-        static_cast<uint8_t *>(job.in.data) + row * job.in.row_stride + col + lane / 4 * 4;
+        static_cast<uint8_t *>(job.in.data) + input_at(job, row, col) + lane / 4 * 4;
     unsigned steps = unsigned(job.table.words) / 4, rows = XM_ROW_LIMBS + unsigned(job.out.width);
-    size_t at = xm_at(&job.out, row, col + lane);
+    size_t at = output_at(job, row, col + lane);
     entry e = {col + lane < job.out.cols ? static_cast<uint32_t *>(job.out.data) + at : nullptr};
 
     entry_words held[HELD + 1];
@@ -215,18 +226,21 @@ exm_status decode(xm_backend *backend, const xm_decode *job)
     constexpr unsigned HELD = 3;
     XM_CALL(backend);
     const xm_planes &out = job->out;
+    auto grid = [&](size_t count, unsigned per_block) {
+        return dim3(blocks_for(count, per_block), 1, unsigned(job->members));
+    };
     if (out.limb_size == 1) {
         size_t per_row = xm_div_up(out.cols, 16);
-        return cuda.launch("decoding", decode_bytes, blocks_for(out.rows * per_row, THREADS),
-                           THREADS, *job, per_row, is_aligned(out, 16));
+        return cuda.launch("decoding", decode_bytes, grid(out.rows * per_row, THREADS), THREADS,
+                           *job, per_row, is_aligned(out, 16));
     }
     if (!job->table.weights)
-        return cuda.launch("decoding", decode_digits, blocks_for(out.rows * out.cols, THREADS),
-                           THREADS, *job);
+        return cuda.launch("decoding", decode_digits, grid(out.rows * out.cols, THREADS), THREADS,
+                           *job);
     unsigned per_row = unsigned(xm_div_up(out.cols, WARP));
     return cuda.launch(
         "decoding", job->table.words <= 4 * HELD ? decode_residues<1, HELD> : decode_residues<4, 0>,
-        blocks_for(out.rows * per_row, WARPS), THREADS, *job, per_row);
+        grid(out.rows * per_row, WARPS), THREADS, *job, per_row);
 }
 
 } // namespace xm

@@ -23,7 +23,7 @@ template <bool BY_COLUMNS> struct block_tile {
     static constexpr unsigned DEPTH = 4 * THREADS / LINES;
 
     const xm_encode &job;
-    size_t line, k;
+    size_t line, k, member_at;
     bool whole; /* inside the operand, and aligned for vector loads */
 
     __device__ block_tile(const xm_encode &encoding, bool aligned) : job(encoding)
@@ -31,6 +31,7 @@ template <bool BY_COLUMNS> struct block_tile {
         unsigned along_k = unsigned(job.out.depth / DEPTH);
         line = size_t(blockIdx.x / along_k) * LINES;
         k = blockIdx.x % along_k * DEPTH;
+        member_at = blockIdx.z * job.in_step;
         whole = aligned && line + LINES <= (BY_COLUMNS ? job.in.cols : job.in.rows) &&
                 k + DEPTH <= (BY_COLUMNS ? job.in.rows : job.in.cols);
     }
@@ -39,13 +40,15 @@ template <bool BY_COLUMNS> struct block_tile {
     __device__ uint32_t limb(size_t row, size_t col, size_t l) const
     {
         const xm_planes &in = job.in;
-        return row < in.rows && col < in.cols ? xm_stored_limb(&in, xm_at(&in, row, col), l) : 0;
+        return row < in.rows && col < in.cols
+                   ? xm_stored_limb(&in, member_at + xm_at(&in, row, col), l)
+                   : 0;
     }
 
     __device__ void four_limbs(uint32_t (&x)[4], size_t row, size_t col, size_t l) const
     {
         const xm_planes &in = job.in;
-        size_t at = l * in.plane_stride + xm_at(&in, row, col);
+        size_t at = l * in.plane_stride + member_at + xm_at(&in, row, col);
         if (whole && in.limb_size == 4) {
             uint4 v = __ldg(reinterpret_cast<const uint4 *>(static_cast<uint32_t *>(in.data) + at));
             x[0] = v.x, x[1] = v.y, x[2] = v.z, x[3] = v.w;
@@ -71,7 +74,8 @@ template <bool BY_COLUMNS> struct block_tile {
                                (BY_COLUMNS ? 4 * piece * WARP_STRIDE + own_line
                                            : own_line * WARP_STRIDE + place_of(4 * piece));
         int8_t *to = job.out.data + (first + plane) * job.out.plane_stride +
-                     (line + own_line) * job.out.depth + k + 16 * piece;
+                     (blockIdx.z * job.out.lines + line + own_line) * job.out.depth + k +
+                     16 * piece;
         __syncthreads();
         for (; plane < count && line + own_line < job.out.lines; plane += 4) {
             *reinterpret_cast<uint4 *>(to) = {from[0] ^ 0x80808080, from[step] ^ 0x80808080,
@@ -342,7 +346,8 @@ template <bool BY_COLUMNS> exm_status launch(const call &cuda, const xm_encode &
     constexpr size_t ENOUGH_BLOCKS = 1024;
     using tile = block_tile<BY_COLUMNS>;
     size_t lines = BY_COLUMNS ? job.in.cols : job.in.rows;
-    dim3 grid(unsigned(xm_div_up(lines, tile::LINES) * (job.out.depth / tile::DEPTH)));
+    dim3 grid(unsigned(xm_div_up(lines, tile::LINES) * (job.out.depth / tile::DEPTH)), 1,
+              unsigned(job.members));
 
     auto kernel = encode_digits<BY_COLUMNS>;
     xm_kind kind = job.group.kind;

@@ -25,12 +25,12 @@ static_assert(DEPTH == 128, "a line of a stage is one row of the swizzle");
 /* ---- The order of work ---- */
 
 struct schedule {
-    unsigned down, across, tiles; /* of one output */
-    unsigned items;
+    unsigned down, across, tiles; /* of one output of one member */
+    unsigned members, items;
 };
 
 struct item {
-    unsigned output, row, col;
+    unsigned output, member, row, col;
 };
 
 /* Tiles go down strips of eight, so that those in flight share their lines in the L2 cache. */
@@ -48,7 +48,9 @@ __device__ item nth_item(const schedule &plan, unsigned index, bool lower)
         i = top + tile % height;
         j = tile / height;
     }
-    return {index / plan.tiles, i * TILE + blockIdx.x % CLUSTER * BOX_LINES, j * TILE};
+    index /= plan.tiles;
+    return {index / plan.members, index % plan.members, i * TILE + blockIdx.x % CLUSTER * BOX_LINES,
+            j * TILE};
 }
 
 /* A position in the ring. A stage is full once its copies have landed, and empty once every
@@ -88,16 +90,17 @@ __device__ void copy_tiles(const xm_multiply &job, const schedule &plan, const C
     unsigned half = blockIdx.x % CLUSTER;
     for (unsigned index = blockIdx.x / CLUSTER; index < plan.items; index += gridDim.x / CLUSTER) {
         item it = nth_item(plan, index, job.lower);
+        int row = it.member * int(job.left.lines) + it.row;
+        int col = it.member * int(job.right.lines) + it.col + half * BOX_LINES;
         for (unsigned s = 0; s < xm_sums_per_output(job.group.kind); s++) {
             xm_sum sum = xm_sum_of(&job.group, it.output, s);
             for (int term = 0; term < int(sum.terms); term++) {
                 for (int k = 0; k < int(job.left.depth); k += DEPTH, r.advance()) {
                     ptx::barrier_wait(r.empty(), r.parity ^ 1);
                     ptx::barrier_expect(r.full(), STAGE_BYTES);
-                    ptx::copy_box(r.left(), left, k, it.row, int(sum.left) + term, r.full());
-                    ptx::copy_box_to_all(r.right() + half * BOX_BYTES, right, k,
-                                         it.col + half * BOX_LINES, int(sum.right) - term, r.full(),
-                                         (1 << CLUSTER) - 1);
+                    ptx::copy_box(r.left(), left, k, row, int(sum.left) + term, r.full());
+                    ptx::copy_box_to_all(r.right() + half * BOX_BYTES, right, k, col,
+                                         int(sum.right) - term, r.full(), (1 << CLUSTER) - 1);
                 }
             }
         }
@@ -158,23 +161,26 @@ __device__ __forceinline__ void transpose_quad(uint32_t (&x)[4])
 /* A thread's part of an output: two rows, eight apart, and in each 32 pairs of columns. */
 struct corner {
     const xm_multiply &job;
-    size_t row, col;
+    size_t at;           /* of its first row and the tile's first column */
+    unsigned rows, cols; /* of the result, from there on */
 
-    __device__ corner(const xm_multiply &product, item it)
-        : job(product),
-          row(it.row + (threadIdx.x - WARPGROUP) / WARP * 16 + threadIdx.x % WARP / 4), col(it.col)
+    __device__ corner(const xm_multiply &product, item it) : job(product)
     {
+        size_t row = it.row + (threadIdx.x - WARPGROUP) / WARP * 16 + threadIdx.x % WARP / 4;
+        at = it.member * job.out.member_stride + row * job.out.row_stride + it.col;
+        rows = unsigned(job.rows - xm_min(row, job.rows));
+        cols = unsigned(job.cols - it.col);
     }
 
     template <typename T> __device__ T *line(size_t plane, unsigned h) const
     {
-        return static_cast<T *>(job.out.data) + plane * job.out.plane_stride +
-               (row + 8 * h) * job.out.row_stride + col;
+        return static_cast<T *>(job.out.data) + plane * job.out.plane_stride + at +
+               8 * h * job.out.row_stride;
     }
 
     __device__ bool holds(unsigned h, unsigned column) const
     {
-        return row + 8 * h < job.rows && col + column < job.cols;
+        return 8 * h < rows && column < cols;
     }
 
     __device__ void store_sums(size_t plane, const sums &d) const
@@ -317,7 +323,7 @@ PFN_cuTensorMapEncodeTiled_v12000 find_map_encoder()
     return reinterpret_cast<PFN_cuTensorMapEncodeTiled_v12000>(function);
 }
 
-/* Lines past the last read as zeros. */
+/* A box may run into the next member, or past the last line; those products are not stored. */
 exm_status describe(const call &cuda, CUtensorMap &map, const xm_operand &operand, size_t lines,
                     size_t planes)
 {
@@ -353,13 +359,14 @@ exm_status multiply_on_hopper(const call &cuda, const xm_multiply &job)
 {
     const xm_group &group = job.group;
     CUtensorMap left, right;
-    XM_TRY(describe(cuda, left, job.left, job.rows, group.left_planes));
-    XM_TRY(describe(cuda, right, job.right, job.cols, group.right_planes));
+    XM_TRY(describe(cuda, left, job.left, job.members * job.left.lines, group.left_planes));
+    XM_TRY(describe(cuda, right, job.right, job.members * job.right.lines, group.right_planes));
 
     /* Each item has a kilobyte of workspace at least, so their number fits 32 bits. */
     schedule plan = {unsigned(xm_div_up(job.rows, TILE)), unsigned(xm_div_up(job.cols, TILE))};
     plan.tiles = job.lower ? plan.down * (plan.down + 1) / 2 : plan.down * plan.across;
-    plan.items = plan.tiles * unsigned(group.outputs);
+    plan.members = unsigned(job.members);
+    plan.items = plan.tiles * plan.members * unsigned(group.outputs);
 
     ending end = group.kind == XM_KIND_DIGITS                 ? SUMS
                  : group.kind == XM_KIND_8 && !job.accumulate ? BYTES

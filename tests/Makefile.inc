@@ -21,6 +21,8 @@ library_tests = \
 	tests/t-outliers \
 	tests/t-context \
 	tests/t-threads \
+	tests/t-plan \
+	tests/t-mul-batch \
 	tests/t-mul-shapes \
 	tests/t-mul-widths \
 	tests/t-mul-steps \

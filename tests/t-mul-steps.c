@@ -21,7 +21,8 @@ static size_t size_at(size_t bits)
 static xm_problem problem_at(size_t size, unsigned way)
 {
     size_t traded = size > size_at(PAST_BYTE_MODULI) ? 5 : 0, bits = size / OCTAVE + traded;
-    return (xm_problem){.m = 2,
+    return (xm_problem){.members = 1,
+                        .m = 2,
                         .k = (OCTAVE + size % OCTAVE) >> traded,
                         .n = 2,
                         .a_bits = bits / 2,

@@ -2,7 +2,9 @@
  *
  *     limb planes --encode--> byte planes --multiply--> residues or sums --decode--> limb planes
  *
- * Names in quotation marks are bounds that doc/algorithms.md proves.
+ * Each step takes a batch of `members` independent products of one shape. A job describes the
+ * first, and the others follow it in every plane. Names in quotation marks are bounds that
+ * doc/algorithms.md proves.
  */
 #ifndef XM_CORE_RESIDUE_H
 #define XM_CORE_RESIDUE_H
@@ -10,13 +12,14 @@
 #include "core/entry.h"
 
 enum {
-    XM_MAX_TERMS = 131071, /* products of signed bytes that an int32 holds ("sum bound") */
-    XM_FRACTION_BITS = 30, /* precision of the quotient estimates in decoding */
-    XM_SHORT_WIDTH = 64,   /* limbs up to which the sums of encoding stay below 2^23 */
-    XM_LINE_UNIT = 16,     /* byte planes have a multiple of this many lines */
-    XM_COLUMN_UNIT = 64,   /* and rows of residues or sums a multiple of this many entries */
-    XM_TABLE_UNIT = 4,     /* tables are padded with zeros to a multiple of this many words */
-    XM_TABLE_SLACK = 16    /* and followed by this many rows of zeros */
+    XM_MAX_TERMS = 131071,  /* products of signed bytes that an int32 holds ("sum bound") */
+    XM_MAX_MEMBERS = 32768, /* products in one job */
+    XM_FRACTION_BITS = 30,  /* precision of the quotient estimates in decoding */
+    XM_SHORT_WIDTH = 64,    /* limbs up to which the sums of encoding stay below 2^23 */
+    XM_LINE_UNIT = 16,      /* byte planes have a multiple of this many lines */
+    XM_COLUMN_UNIT = 64,    /* and rows of residues or sums a multiple of this many entries */
+    XM_TABLE_UNIT = 4,      /* tables are padded with zeros to a multiple of this many words */
+    XM_TABLE_SLACK = 16     /* and followed by this many rows of zeros */
 };
 
 /* ---- Groups of planes ---- */
@@ -118,7 +121,7 @@ XM_INLINE uint32_t xm_fold(uint32_t so_far, int32_t sum, int32_t weight,
  * order of the bytes in a plane. */
 typedef struct {
     int8_t *data;
-    size_t lines, depth; /* padded, to XM_LINE_UNIT and the back end's unit of depth */
+    size_t lines, depth; /* of a member, padded to XM_LINE_UNIT and the back end's unit of depth */
     size_t plane_stride;
 } xm_operand;
 
@@ -147,7 +150,8 @@ typedef struct {
 typedef struct {
     xm_operand out;
     xm_planes in;
-    bool by_columns; /* the right operand */
+    size_t members, in_step; /* limbs from one member to the next */
+    bool by_columns;         /* the right operand */
     xm_group group;
     size_t planes;
     xm_encode_table table; /* from the group's first row on; without weights, encode as digits */
@@ -159,13 +163,13 @@ typedef struct {
  * padded to XM_LINE_UNIT rows and XM_COLUMN_UNIT columns. */
 typedef struct {
     void *data;
-    size_t row_stride, plane_stride; /* in elements */
+    size_t row_stride, member_stride, plane_stride; /* in elements */
 } xm_outputs;
 
 typedef struct {
     xm_outputs out;
     xm_operand left, right;
-    size_t rows, cols;
+    size_t members, rows, cols;
     xm_group group;
     bool accumulate; /* add to the residues in `out`; never set for digits */
     bool lower;      /* entries above the diagonal are not needed */
@@ -198,6 +202,7 @@ typedef struct {
 typedef struct {
     xm_planes out;
     xm_outputs in;
+    size_t members, out_step; /* limbs from one member to the next */
     size_t planes;
     xm_decode_table table;
     xm_modulus modulus;

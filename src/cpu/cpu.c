@@ -35,13 +35,54 @@ static void cpu_release(xm_backend *backend, void *memory, size_t bytes)
     free(memory);
 }
 
+/* ---- Batches: the kernels see one member at a time ---- */
+
+typedef struct batch batch;
+struct batch {
+    const xm_cpu_kernels *kernels;
+    const void *task; /* for the first member */
+    size_t items;     /* of each member */
+    void (*run_member)(const batch *b, size_t member, size_t begin, size_t end, void *scratch);
+};
+
+static void run_batch(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    const batch *b = argument;
+    for (size_t member = begin / b->items, first = member * b->items; first < end;
+         member++, first += b->items)
+        b->run_member(b, member, xm_max(begin, first) - first, xm_min(end - first, b->items),
+                      scratch);
+}
+
+static int8_t *member_of(const xm_operand *operand, size_t member)
+{
+    return operand->data + member * operand->lines * operand->depth;
+}
+
+static void *outputs_of(const xm_outputs *outputs, size_t member, bool sums)
+{
+    return (char *)outputs->data + member * outputs->member_stride * (sums ? sizeof(int32_t) : 1);
+}
+
+/* ---- The engine's steps ---- */
+
+static void encode_member(const batch *b, size_t member, size_t begin, size_t end, void *scratch)
+{
+    xm_encode job = *(const xm_encode *)b->task;
+    job.in.data = xm_address(&job.in, member * job.in_step, 0);
+    job.out.data = member_of(&job.out, member);
+    b->kernels->encode(&(xm_cpu_encode){&job, job.by_columns ? 0 : b->kernels->left_flip}, begin,
+                       end, scratch);
+}
+
 static exm_status cpu_encode(xm_backend *backend, const xm_encode *job)
 {
     xm_cpu *cpu = xm_cpu_of(backend);
-    xm_cpu_encode task = {job, job->by_columns ? 0 : cpu->kernels->left_flip};
+    batch b = {cpu->kernels, job, job->out.lines * (job->out.depth / XM_CPU_DEPTH_UNIT),
+               encode_member};
     double limbs = job->table.weights ? (double)job->in.width : 0;
-    xm_pool_run(cpu->pool, job->out.lines * (job->out.depth / XM_CPU_DEPTH_UNIT),
-                20 + (double)job->planes * (6 + 0.7 * limbs), cpu->kernels->encode, &task);
+    xm_pool_run(cpu->pool, job->members * b.items, 20 + (double)job->planes * (6 + 0.7 * limbs),
+                run_batch, &b);
     return EXM_OK;
 }
 
@@ -85,8 +126,19 @@ static size_t even_block(size_t size, size_t most)
 static size_t blocks_in(const xm_cpu_multiply *task)
 {
     const xm_multiply *job = task->job;
-    return job->group.outputs * xm_div_up(job->rows, task->block_rows) *
+    return job->members * job->group.outputs * xm_div_up(job->rows, task->block_rows) *
            xm_div_up(job->cols, task->block_cols);
+}
+
+static void multiply_member(const batch *b, size_t member, size_t begin, size_t end, void *scratch)
+{
+    xm_cpu_multiply task = *(const xm_cpu_multiply *)b->task;
+    xm_multiply job = *task.job;
+    job.left.data = member_of(&job.left, member);
+    job.right.data = member_of(&job.right, member);
+    job.out.data = outputs_of(&job.out, member, job.group.kind == XM_KIND_DIGITS);
+    task.job = &job;
+    b->kernels->multiply(&task, begin, end, scratch);
 }
 
 static exm_status cpu_multiply(xm_backend *backend, const xm_multiply *job)
@@ -108,17 +160,27 @@ static exm_status cpu_multiply(xm_backend *backend, const xm_multiply *job)
                           : (double)(group->outputs * xm_sums_per_output(group->kind));
     double entries = (double)xm_round_up(job->rows, 8) * (double)job->right.lines;
     double nanoseconds = products * entries * (0.2 + 0.003 * (double)job->left.depth);
-    size_t blocks = blocks_in(&task);
-    xm_pool_run(cpu->pool, blocks, nanoseconds / (double)blocks, cpu->kernels->multiply, &task);
+    batch b = {cpu->kernels, &task, blocks_in(&task) / job->members, multiply_member};
+    xm_pool_run(cpu->pool, job->members * b.items, nanoseconds / (double)b.items, run_batch, &b);
     return EXM_OK;
+}
+
+static void decode_member(const batch *b, size_t member, size_t begin, size_t end, void *scratch)
+{
+    xm_decode job = *(const xm_decode *)b->task;
+    job.in.data = outputs_of(&job.in, member, job.out.limb_size > 1 && !job.table.weights);
+    job.out.data = xm_address(&job.out, member * job.out_step, 0);
+    b->kernels->decode(&job, begin, end, scratch);
 }
 
 static exm_status cpu_decode(xm_backend *backend, const xm_decode *job)
 {
     xm_cpu *cpu = xm_cpu_of(backend);
+    batch b = {cpu->kernels, job, job->out.rows * xm_div_up(job->out.cols, XM_PANEL),
+               decode_member};
     double limbs = (double)job->out.width, dots = limbs * (double)job->table.inputs;
-    xm_pool_run(cpu->pool, job->out.rows * xm_div_up(job->out.cols, XM_PANEL),
-                (double)job->planes + 5 * limbs + 0.2 * dots, cpu->kernels->decode, job);
+    xm_pool_run(cpu->pool, job->members * b.items, (double)job->planes + 5 * limbs + 0.2 * dots,
+                run_batch, &b);
     return EXM_OK;
 }
 

@@ -1,4 +1,5 @@
-/* The loops of the engine, outermost first: columns of tiles, tiles, cuts of k, groups of moduli.
+/* The loops of the engine, outermost first: members, columns of tiles, tiles, cuts of k, groups of
+ * moduli.
  */
 #include "mat/engine.h"
 
@@ -7,9 +8,15 @@
 #include "bigint/tables.h"
 #include "core/transfer.h"
 
+/* Part of a dimension. */
+typedef struct {
+    size_t first, count;
+} span;
+
 /* One operand's part of the workspace. */
 typedef struct {
     const xm_planes *source;
+    size_t member_rows;
     bool by_columns;
     xm_encode_table table;
     int8_t *memory;
@@ -26,13 +33,9 @@ typedef struct {
     side left, right;
     xm_decode decode; /* all but the tile's own fields */
     void *outputs;
+    span members; /* in hand */
     double phase_start;
 } engine;
-
-/* Part of a dimension. */
-typedef struct {
-    size_t first, count;
-} span;
 
 static span span_at(size_t first, size_t step, size_t size)
 {
@@ -52,8 +55,9 @@ static exm_status prepare(engine *e)
     const xm_plan *plan = e->plan;
     const xm_engine_job *job = e->job;
     const exm_ring *ring = plan->reduction == XM_REDUCED ? e->problem->ring : NULL;
-    e->left = (side){.source = &job->a, .by_columns = e->problem->gram, .held = SIZE_MAX};
-    e->right = (side){.source = &job->b, .by_columns = true, .held = SIZE_MAX};
+    e->left =
+        (side){.source = &job->a, .member_rows = e->problem->m, .by_columns = e->problem->gram};
+    e->right = (side){.source = &job->b, .member_rows = e->problem->k, .by_columns = true};
     e->decode.planes = plan->tile.output_planes;
     XM_TRY(xm_get_modulus(&e->decode.modulus, e->device, ring));
 
@@ -94,7 +98,8 @@ static exm_status end_phase(engine *e, enum phase phase)
 static xm_operand operand_of(const engine *e, const side *s, span lines, span depth,
                              const placed_group *g)
 {
-    xm_operand operand = xm_operand_shape(lines.count, depth.count, e->plan->tile.depth_unit);
+    xm_operand operand =
+        xm_operand_shape(e->members.count, lines.count, depth.count, e->plan->tile.depth_unit);
     operand.data = s->memory + g->first_plane * operand.plane_stride;
     return operand;
 }
@@ -102,11 +107,13 @@ static xm_operand operand_of(const engine *e, const side *s, span lines, span de
 static exm_status encode(const engine *e, const side *s, const xm_operand *out, span lines,
                          span depth, const placed_group *g)
 {
+    span rows = s->by_columns ? depth : lines, cols = s->by_columns ? lines : depth;
     xm_encode job = {
         .out = *out,
-        .in = s->by_columns
-                  ? xm_window(s->source, depth.first, lines.first, depth.count, lines.count)
-                  : xm_window(s->source, lines.first, depth.first, lines.count, depth.count),
+        .in = xm_window(s->source, e->members.first * s->member_rows + rows.first, cols.first,
+                        rows.count, cols.count),
+        .members = e->members.count,
+        .in_step = s->member_rows * s->source->row_stride,
         .by_columns = s->by_columns,
         .group = g->group,
         .planes = s == &e->left ? g->group.left_planes : g->group.right_planes,
@@ -137,9 +144,10 @@ static exm_status encode_left(const engine *e, xm_multiply *job, span rows, span
 static exm_status multiply_group(engine *e, span rows, span depth, span cols, const placed_group *g)
 {
     xm_multiply job = {
-        .out = xm_outputs_shape(rows.count, cols.count),
+        .out = xm_outputs_shape(e->members.count, rows.count, cols.count),
         .left = operand_of(e, &e->left, rows, depth, g),
         .right = operand_of(e, &e->right, cols, depth, g),
+        .members = e->members.count,
         .rows = rows.count,
         .cols = cols.count,
         .group = g->group,
@@ -192,8 +200,12 @@ static exm_status multiply_groups(engine *e, span rows, span depth, span cols)
 static exm_status decode(engine *e, span rows, span cols, bool accumulate)
 {
     xm_decode job = e->decode;
-    job.out = xm_window(&e->job->c, rows.first, cols.first, rows.count, cols.count);
-    job.in = xm_outputs_shape(rows.count, cols.count);
+    size_t m = e->problem->m;
+    job.out = xm_window(&e->job->c, e->members.first * m + rows.first, cols.first, rows.count,
+                        cols.count);
+    job.members = e->members.count;
+    job.out_step = m * job.out.row_stride;
+    job.in = xm_outputs_shape(e->members.count, rows.count, cols.count);
     job.in.data = e->outputs;
     job.accumulate = accumulate;
     job.lower = e->problem->gram && rows.first == cols.first;
@@ -226,19 +238,31 @@ static exm_status send_band(const engine *e, span rows)
     return xm_send(e->device, &to, job->a_free_after, xm_copy_from(&from));
 }
 
+static exm_status run_members(engine *e)
+{
+    const xm_problem *p = e->problem;
+    const xm_tile *tile = &e->plan->tile;
+    e->left.held = e->right.held = SIZE_MAX;
+    for (size_t col = 0; col < p->n; col += tile->n) {
+        for (size_t row = p->gram ? col : 0; row < p->m; row += tile->m) {
+            span rows = span_at(row, tile->m, p->m);
+            if (e->job->a_on_host && col == 0)
+                XM_TRY(send_band(e, rows));
+            XM_TRY(run_tile(e, rows, span_at(col, tile->n, p->n)));
+        }
+    }
+    return EXM_OK;
+}
+
 exm_status xm_engine_run(xm_device *device, const xm_plan *plan, const xm_problem *problem,
                          const xm_engine_job *job)
 {
     engine e = {.device = device, .plan = plan, .problem = problem, .job = job};
     XM_TRY(prepare(&e));
     XM_TRY(end_phase(&e, SETTING_UP));
-    for (size_t col = 0; col < problem->n; col += plan->tile.n) {
-        for (size_t row = problem->gram ? col : 0; row < problem->m; row += plan->tile.m) {
-            span rows = span_at(row, plan->tile.m, problem->m);
-            if (job->a_on_host && col == 0)
-                XM_TRY(send_band(&e, rows));
-            XM_TRY(run_tile(&e, rows, span_at(col, plan->tile.n, problem->n)));
-        }
+    for (size_t first = 0; first < problem->members; first += plan->tile.members) {
+        e.members = span_at(first, plan->tile.members, problem->members);
+        XM_TRY(run_members(&e));
     }
     if (problem->gram)
         XM_TRY(XM_RUN(device, transpose, &job->c, &job->c));

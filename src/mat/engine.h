@@ -6,7 +6,7 @@
 #include "mat/plan.h"
 
 typedef struct {
-    xm_planes c, a, b; /* on the device; for a Gram product a is b, and stands for its transpose */
+    xm_planes c, a, b; /* on the device, members one below the other; for a Gram product a is b */
 
     /* If A is still on the host: its planes there, and those to fill, at their full width. Each
      * band of rows is sent while the one before is multiplied. */

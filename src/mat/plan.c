@@ -23,9 +23,9 @@ static size_t plane_bytes(size_t rows, size_t cols, size_t bits, size_t limb_siz
 size_t xm_workspace_limit(const xm_problem *p, size_t result_bits)
 {
     size_t limb_size = p->ring->limb_size;
-    size_t bytes = plane_bytes(p->m, p->k, p->a_bits, limb_size) +
-                   plane_bytes(p->k, p->n, p->b_bits, limb_size) +
-                   plane_bytes(p->m, p->n, result_bits, limb_size);
+    size_t bytes = plane_bytes(p->members * p->m, p->k, p->a_bits, limb_size) +
+                   plane_bytes(p->members * p->k, p->n, p->b_bits, limb_size) +
+                   plane_bytes(p->members * p->m, p->n, result_bits, limb_size);
     return xm_max(3 * bytes, (size_t)256 << 20);
 }
 
@@ -110,6 +110,7 @@ static void cut_into_tiles(xm_plan *plan, const xm_problem *p)
         .square = p->gram,
     };
     xm_tile *tile = &plan->tile;
+    tile->members = p->members;
     tile->m = p->m;
     tile->k = p->k;
     tile->n = p->n;
@@ -139,7 +140,7 @@ static bool make_plan(xm_plan *plan, const xm_problem *p, const xm_machine *mach
     if (machine->is_gpu)
         plan->workspace = XM_GPU_SCRATCH;
     if (plan->reduction == XM_TWO_STAGES)
-        plan->workspace += plane_bytes(p->m, p->n, exact_bits, 4);
+        plan->workspace += plane_bytes(p->members * p->m, p->n, exact_bits, 4);
     if (lowering != XM_DIRECT)
         cut_into_tiles(plan, p);
     xm_plan_price(plan, p);

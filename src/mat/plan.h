@@ -9,6 +9,7 @@
 #include "mat/tiling.h"
 
 typedef struct {
+    size_t members;        /* independent products of this shape, at least 1 */
     size_t m, k, n;        /* all at least 1 */
     size_t a_bits, b_bits; /* that hold the entries, in two's complement */
     const exm_ring *ring;  /* not Z/1 */

@@ -120,9 +120,21 @@ static double count_engine(double *work, const xm_plan *plan, const xm_problem *
     return INFINITY;
 }
 
+/* The members of one tile share its steps and their latency. Direct products go one by one. */
+static void count_members(double *work, const xm_plan *plan, const xm_problem *p)
+{
+    if (p->members == 1)
+        return;
+    bool direct = plan->lowering == XM_DIRECT;
+    double rounds = pieces(p->members, direct ? 1 : plan->tile.members);
+    work[XM_WORK_STEP] += direct;
+    for (xm_work w = XM_WORK_STEP; w < XM_WORKS; w++)
+        work[w] *= w == XM_WORK_STEP || w >= XM_WORK_ENCODE_LATENCY ? rounds : (double)p->members;
+}
+
 static void count_reduction(double *work, const xm_plan *plan, const xm_problem *p)
 {
-    double entries = (double)p->m * (double)p->n;
+    double entries = (double)(p->members * p->m) * (double)p->n;
     size_t limbs = xm_limbs_for(plan->exact_bits), ring_limbs = xm_limbs_for(p->ring->bits);
     double steps = (double)(p->ring->power_of_two ? ring_limbs : limbs * ring_limbs);
     if (!plan->machine->is_gpu && !p->ring->power_of_two && ring_limbs > 2)
@@ -140,6 +152,7 @@ void xm_plan_price(xm_plan *plan, const xm_problem *problem)
     work[XM_WORK_CALL] = 1;
     double shares =
         (plan->lowering == XM_DIRECT ? count_direct : count_engine)(work, plan, problem);
+    count_members(work, plan, problem);
     if (plan->reduction == XM_TWO_STAGES)
         count_reduction(work, plan, problem);
 

@@ -16,7 +16,8 @@ xm_problem xm_product_problem(const xm_store *a, const xm_store *b, const exm_ri
     const exm_ctx *ctx = a->ctx;
     const xm_store *right = b ? b : a;
     unsigned engine = ctx->force_engine ? ~(1U << XM_DIRECT) : 0;
-    return (xm_problem){.m = b ? a->layout.rows : a->layout.cols,
+    return (xm_problem){.members = 1,
+                        .m = b ? a->layout.rows : a->layout.cols,
                         .k = right->layout.rows,
                         .n = right->layout.cols,
                         .a_bits = a->bits,
@@ -61,7 +62,7 @@ static xm_place choose(xm_plan *plan, const xm_problem *p, const xm_store *a, co
     /* The result is counted as coming back, since most are read sooner or later. */
     xm_plan gpu;
     xm_product_plan(&gpu, ctx, XM_GPU, p);
-    double result_bytes = (double)p->m * (double)p->n * (double)gpu.result_bits / 8;
+    double result_bytes = (double)(p->members * p->m) * (double)p->n * (double)gpu.result_bits / 8;
     double on_gpu = gpu.seconds + seconds_to_bring(a, XM_GPU) + seconds_to_bring(b, XM_GPU) +
                     XM_GPU_BYTE * result_bytes + XM_GPU_ROUND_TRIP;
     if (on_gpu >= on_host)
@@ -90,7 +91,13 @@ static exm_status run_direct(const product *p, const xm_planes *c)
     XM_TRY(xm_store_read(&a, p->a, p->place));
     if (p->b) {
         XM_TRY(xm_store_read(&b, p->b, p->place));
-        return XM_RUN(p->device, direct, c, &a, &b);
+        size_t m = p->problem.m, k = p->problem.k, n = p->problem.n;
+        for (size_t i = 0; i < p->problem.members; i++) {
+            xm_planes c_i = xm_window(c, i * m, 0, m, n), a_i = xm_window(&a, i * m, 0, m, k);
+            xm_planes b_i = xm_window(&b, i * k, 0, k, n);
+            XM_TRY(XM_RUN(p->device, direct, &c_i, &a_i, &b_i));
+        }
+        return EXM_OK;
     }
     xm_store transposed = xm_store_zero(p->a->ctx, a.cols, a.rows, a.limb_size);
     XM_TRY(xm_store_allocate(&b, &transposed, p->place, p->a->bits));
@@ -125,8 +132,8 @@ static exm_status run_plan(product *p, const xm_planes *c)
         return run_direct(p, c);
     xm_engine_job job = {.c = *c, .phases = p->a->ctx->overrides.time_phases ? &p->report : NULL};
     XM_TRY(xm_store_read(&job.b, p->b ? p->b : p->a, p->place));
-    if (p->place == XM_GPU && !p->a->blocks[XM_GPU].data && xm_store_bytes(p->a) >= BANDED_BYTES &&
-        xm_can_stream(p->device, &p->a->layout))
+    if (p->place == XM_GPU && p->problem.members == 1 && !p->a->blocks[XM_GPU].data &&
+        xm_store_bytes(p->a) >= BANDED_BYTES && xm_can_stream(p->device, &p->a->layout))
         return run_in_bands(p, &job);
     XM_TRY(xm_store_read(&job.a, p->a, p->place));
     return xm_engine_run(p->device, &p->plan, &p->problem, &job);
@@ -149,7 +156,8 @@ static exm_status run_in_two_stages(product *p, const xm_planes *c)
  * can stop the product. */
 static exm_status run(xm_store *c, product *p)
 {
-    xm_store result = xm_store_zero(c->ctx, p->problem.m, p->problem.n, p->problem.ring->limb_size);
+    xm_store result = xm_store_zero(c->ctx, p->problem.members * p->problem.m, p->problem.n,
+                                    p->problem.ring->limb_size);
     xm_store laid_out = result;
     xm_block *own = &c->blocks[p->place];
     bool reuse = c != p->a && c != p->b &&
@@ -193,6 +201,12 @@ static exm_status run_at(xm_store *c, product *p, xm_place place)
 
 exm_status xm_product(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring)
 {
+    return xm_product_batch(c, a, b, ring, 1);
+}
+
+exm_status xm_product_batch(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring,
+                            size_t members)
+{
     exm_ctx *ctx = c->ctx;
     XM_TRY(xm_store_tighten(a));
     if (b)
@@ -201,8 +215,11 @@ exm_status xm_product(xm_store *c, xm_store *a, xm_store *b, const exm_ring *rin
     p.a = a;
     p.b = b;
     p.problem = xm_product_problem(a, b, ring);
+    p.problem.members = members;
+    p.problem.m /= members;
+    p.problem.k /= members;
     if (xm_store_is_zero(a) || (b && xm_store_is_zero(b))) {
-        xm_store zero = xm_store_zero(ctx, p.problem.m, p.problem.n, ring->limb_size);
+        xm_store zero = xm_store_zero(ctx, members * p.problem.m, p.problem.n, ring->limb_size);
         xm_store_move(c, &zero);
         ctx->report = (xm_report){.on_gpu = ctx->home == XM_GPU,
                                   .kernels = ctx->devices[ctx->home].backend->kernels};

@@ -14,4 +14,8 @@ void xm_product_plan(xm_plan *plan, const exm_ctx *ctx, xm_place place, const xm
 /* Replaces C, of any shape, by A B, or by A^T A if b is NULL. C may be A or B. */
 exm_status xm_product(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring);
 
+/* The same for `members` independent products. Each store holds its members one below the other. */
+exm_status xm_product_batch(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring,
+                            size_t members);
+
 #endif

@@ -1,6 +1,7 @@
-/* Tiles are halved along whichever side costs least. Cutting n encodes A again, and cutting m
- * encodes B again unless all of it stays in the workspace. Cutting k reduces the sums more often,
- * and taking the moduli in groups reads the limbs more often. */
+/* Tiles are halved along whichever side costs least. Taking fewer members of a batch costs nothing.
+ * Cutting n encodes A again, and cutting m encodes B again unless all of it stays in the workspace.
+ * Cutting k reduces the sums more often, and taking the moduli in groups reads the limbs more
+ * often. */
 #include "mat/tiling.h"
 
 #include "core/status.h"
@@ -17,18 +18,19 @@ static size_t staggered(size_t bytes)
     return (xm_div_up(xm_min(bytes, XM_MAX_BYTES), 128) | 1) * 128;
 }
 
-xm_operand xm_operand_shape(size_t lines, size_t depth, size_t depth_unit)
+xm_operand xm_operand_shape(size_t members, size_t lines, size_t depth, size_t depth_unit)
 {
     lines = xm_round_up(lines, XM_LINE_UNIT);
     depth = xm_round_up(depth, depth_unit);
-    return (xm_operand){NULL, lines, depth, staggered(xm_size_mul(lines, depth))};
+    return (xm_operand){NULL, lines, depth, staggered(xm_size_mul(members * lines, depth))};
 }
 
-xm_outputs xm_outputs_shape(size_t rows, size_t cols)
+xm_outputs xm_outputs_shape(size_t members, size_t rows, size_t cols)
 {
     size_t row_stride = cols < 512 ? xm_round_up(cols, XM_COLUMN_UNIT) : staggered(cols);
-    return (xm_outputs){NULL, row_stride,
-                        staggered(xm_size_mul(xm_round_up(rows, XM_LINE_UNIT), row_stride))};
+    size_t member_stride = xm_size_mul(xm_round_up(rows, XM_LINE_UNIT), row_stride);
+    return (xm_outputs){NULL, row_stride, member_stride,
+                        staggered(xm_size_mul(members, member_stride))};
 }
 
 static size_t bytes_of(size_t plane_bytes, size_t planes)
@@ -38,17 +40,20 @@ static size_t bytes_of(size_t plane_bytes, size_t planes)
 
 size_t xm_tile_left_bytes(const xm_tile *t)
 {
-    return bytes_of(xm_operand_shape(t->m, t->k, t->depth_unit).plane_stride, t->left_planes);
+    return bytes_of(xm_operand_shape(t->members, t->m, t->k, t->depth_unit).plane_stride,
+                    t->left_planes);
 }
 
 size_t xm_tile_right_bytes(const xm_tile *t)
 {
-    return bytes_of(xm_operand_shape(t->n, t->k, t->depth_unit).plane_stride, t->right_planes);
+    return bytes_of(xm_operand_shape(t->members, t->n, t->k, t->depth_unit).plane_stride,
+                    t->right_planes);
 }
 
 size_t xm_tile_output_bytes(const xm_tile *t)
 {
-    return bytes_of(xm_outputs_shape(t->m, t->n).plane_stride * t->output_size, t->output_planes);
+    return bytes_of(xm_outputs_shape(t->members, t->m, t->n).plane_stride * t->output_size,
+                    t->output_planes);
 }
 
 size_t xm_tile_bytes(const xm_tile *t)
@@ -117,8 +122,9 @@ void xm_tile_fit(xm_tile *tile, const xm_tile_limits *limits)
     size_t depth = limits->depth / tile->depth_unit * tile->depth_unit;
     if (tile->k > depth)
         tile->k = xm_round_up(xm_div_up(tile->k, xm_div_up(tile->k, depth)), tile->depth_unit);
+    tile->members = xm_min(tile->members, XM_MAX_MEMBERS);
     while (xm_tile_bytes(tile) > xm_min(limits->cache, limits->workspace) &&
-           cut_freely(tile, &whole, limits))
+           (halve(&tile->members, 1, 1) || cut_freely(tile, &whole, limits)))
         continue;
     while (xm_tile_bytes(tile) > limits->workspace && cut(tile, limits))
         continue;

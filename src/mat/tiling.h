@@ -4,9 +4,10 @@
 
 #include "core/residue.h"
 
-/* One pass of the engine covers m x k x n, and encodes at most so many planes at once. */
+/* One pass of the engine covers m x k x n of some members, and encodes at most so many planes at
+ * once. */
 typedef struct {
-    size_t m, k, n;
+    size_t members, m, k, n;
     size_t left_planes, right_planes;
     size_t output_planes, output_size; /* all are kept; bytes in an element */
     size_t depth_unit;
@@ -21,8 +22,8 @@ typedef struct {
 } xm_tile_limits;
 
 /* The shape of planes in the workspace; the caller sets their address. */
-xm_operand xm_operand_shape(size_t lines, size_t depth, size_t depth_unit);
-xm_outputs xm_outputs_shape(size_t rows, size_t cols);
+xm_operand xm_operand_shape(size_t members, size_t lines, size_t depth, size_t depth_unit);
+xm_outputs xm_outputs_shape(size_t members, size_t rows, size_t cols);
 
 /* The three parts of the workspace, in bytes, each a multiple of 128. */
 size_t xm_tile_left_bytes(const xm_tile *tile);
