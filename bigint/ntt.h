@@ -1,0 +1,65 @@
+/* Products by number-theoretic transforms: of long polynomials, of wide integers, and of matrices
+ * and batches of either. Each entry is transformed once. doc/transforms.md has the method. */
+#ifndef XM_BIGINT_NTT_H
+#define XM_BIGINT_NTT_H
+
+#include "bigint/store.h"
+
+/* `members` products of an m x k by a k x n matrix of polynomials; an integer has length 1.
+ *
+ * A store holds its coefficients one below the other, and within each the members likewise, so A
+ * has a_length * members * m rows. Where m = k = n = 1, a coefficient may be a rectangle of any
+ * shape that has `members` entries. All the counts are at least 1. */
+typedef struct {
+    size_t members, m, k, n;
+    size_t a_length, b_length;
+    size_t a_bits, b_bits; /* that hold the coefficients, in two's complement */
+    const exm_ring *ring;  /* of the coefficients: Z, or Z/n with n > 1 */
+    bool gram;             /* the store of A holds its transpose; there is one member */
+    bool shared_b;         /* B has one member, which serves all */
+    unsigned threads;
+    size_t workspace; /* bytes; 0 for the usual limit */
+} xm_ntt_problem;
+
+typedef struct {
+    size_t chunk;              /* limbs: coefficients are cut into chunks of this many */
+    size_t a_chunks, b_chunks; /* in a coefficient */
+    size_t primes;
+    unsigned levels;           /* a transform has 2^levels points */
+    size_t step;               /* points: sequences are cut into pieces of this many */
+    size_t a_pieces, b_pieces; /* in an entry */
+    size_t members, m, k, n;   /* of a tile, which is in the workspace at once */
+
+    size_t exact_bits;  /* hold the product over Z */
+    size_t joined_bits; /* hold what the CRT gives: that, or a smaller number in its class mod n */
+    size_t result_bits; /* hold it in the ring */
+    bool reduces;       /* the CRT's result has still to be reduced mod n */
+    size_t workspace;   /* bytes */
+    double seconds;
+} xm_ntt_plan;
+
+/* The fastest plan for a back end's `kernels`, or "cublas" for any GPU. A pure function, which
+ * takes any problem, in a few microseconds. */
+void xm_ntt_plan_product(xm_ntt_plan *plan, const xm_ntt_problem *problem, const char *kernels);
+
+/* Replaces C by A B in the ring, of a_length + b_length - 1 coefficients, at an open place. Neither
+ * operand is a zero store. C may be A or B. */
+exm_status xm_ntt_product(xm_store *c, xm_store *a, xm_store *b, const xm_ntt_problem *problem,
+                          xm_place place);
+
+/* The same on views at a place, without the reduction: C takes the plan's joined_bits, or as many
+ * of their low limbs as it has. It overlaps neither A nor B. This uses the device's workspace. */
+exm_status xm_ntt_run(exm_ctx *ctx, xm_place place, const xm_ntt_plan *plan,
+                      const xm_ntt_problem *problem, const xm_planes *c, const xm_planes *a,
+                      const xm_planes *b);
+
+/* Describes the products over Z of `count` pairs of integers, or of `count` integers by one. */
+xm_ntt_problem xm_ntt_entrywise_problem(const exm_ctx *ctx, size_t count, size_t a_bits,
+                                        size_t b_bits, bool shared_b);
+
+/* c = a b mod 2^(32 width of C) for each entry, on views of one shape; B may instead have a single
+ * entry. The bits hold the entries of A and B. Otherwise as xm_ntt_run. */
+exm_status xm_ntt_entrywise(exm_ctx *ctx, xm_place place, const xm_planes *c, const xm_planes *a,
+                            size_t a_bits, const xm_planes *b, size_t b_bits);
+
+#endif
