@@ -73,7 +73,8 @@ void exm_ctx_free(exm_ctx *ctx);
 EXM_MUST_USE exm_status exm_ctx_set_threads(exm_ctx *ctx, int threads);
 
 /* "auto" lets the planner choose. "residue" forces plane products wherever entries are narrow
- * enough for them. */
+ * enough for them. The classical algorithms are "naive", "tiled", "recursive", "strassen" and
+ * "winograd". */
 EXM_MUST_USE exm_status exm_ctx_set_algorithm(exm_ctx *ctx, const char *algorithm);
 
 /* Waits for all queued work, and reports any fault in it. Reading a result waits by itself. */
@@ -92,21 +93,36 @@ EXM_MUST_USE exm_status exm_ctx_info(const char **text, exm_ctx *ctx);
 /* Rings never change, and may be shared between contexts and threads. */
 typedef struct exm_ring exm_ring;
 
-/* `spec` is "Z", "Z/n" with n >= 1, or "GF(p)" with p prime. A modulus is a decimal number or an
- * expression in + - * ^ and parentheses, as in "Z/(2^127-1)" or "Z/2^64". */
+/* `spec` is "Z", "Z/n" with n >= 1, "GF(p)" with p prime, "i32" (which wraps), "f32" or "f64".
+ * "[x]" may follow, or "[x]/(f)" with f monic of degree 1 to 2^24; floats take only "[x]/(x^4-1)".
+ * n and f are expressions in + - * ^ and parentheses, as in "Z/(2^127-1)[x]/(x^256+1)". */
 EXM_MUST_USE exm_status exm_ring_new(exm_ring **ring, const char *spec);
 
 /* Z/n, for n >= 1. */
 EXM_MUST_USE exm_status exm_ring_new_mod(exm_ring **ring, const mpz_t n);
 
+/* R[x] if f is NULL, and else R[x]/(f). f is `length` integers, the constant term first. */
+EXM_MUST_USE exm_status exm_ring_new_poly(exm_ring **ring, const exm_ring *base, mpz_srcptr f,
+                                          size_t length);
+
 /* Gives up the caller's reference; the ring lasts as long as its matrices. NULL is ignored. */
 void exm_ring_free(exm_ring *ring);
 
-/* A spec that names the ring: "Z", or "Z/n" with n in decimal. Valid as long as the ring. */
+/* The one spec of the ring in normal form, such as "Z/97[x]/(x^4-1)": n is in decimal, and f is
+ * expanded, with coefficients above -n/2 and up to n/2. Valid as long as the ring. */
 const char *exm_ring_name(const exm_ring *ring);
 
-/* Sets n to the modulus, which is 0 for Z. */
+/* Sets n to the modulus of the entries or their coefficients: 0 for Z and floats, 2^32 for i32. */
 EXM_MUST_USE exm_status exm_ring_modulus(mpz_t n, const exm_ring *ring);
+
+/* R, for R[x] and R[x]/(f), and else NULL. Valid as long as the ring. */
+const exm_ring *exm_ring_base(const exm_ring *ring);
+
+/* The degree of f, for R[x]/(f), and else 0. */
+size_t exm_ring_degree(const exm_ring *ring);
+
+/* Sets `value` to the coefficient of x^power in f. The ring must have an f. */
+EXM_MUST_USE exm_status exm_ring_modulus_coeff(mpz_t value, const exm_ring *ring, size_t power);
 
 /* Whether the two are the same ring, however they were spelled. */
 int exm_ring_equal(const exm_ring *a, const exm_ring *b);
@@ -169,6 +185,39 @@ typedef struct {
  * EXM_BAD_ARGUMENT and writes nothing. */
 EXM_MUST_USE exm_status exm_mat_import(exm_mat *m, const void *data, const exm_layout *layout);
 EXM_MUST_USE exm_status exm_mat_export(void *data, const exm_layout *layout, const exm_mat *m);
+
+/* ---- Polynomial entries ---------------------------------------------------------------------- */
+
+/* The functions above take an integer for a constant polynomial: they set whole entries, and refuse
+ * to read one that is not constant. Those below take an entry of any other ring for a polynomial
+ * with one coefficient, so there `power` must be 0 and `length` 1. */
+
+/* Sets *length to one more than the highest degree of an entry, or to 0 if m is zero. */
+EXM_MUST_USE exm_status exm_mat_length(size_t *length, const exm_mat *m);
+
+/* The coefficient of x^power in one entry. Over R[x]/(f), setting needs power < deg f. */
+EXM_MUST_USE exm_status exm_mat_set_coeff_mpz(exm_mat *m, size_t row, size_t col, size_t power,
+                                              const mpz_t value);
+EXM_MUST_USE exm_status exm_mat_get_coeff_mpz(mpz_t value, const exm_mat *m, size_t row, size_t col,
+                                              size_t power);
+
+/* All entries, as `length` coefficients each. Import reduces them by f. Export pads with zeros; if
+ * an entry is too long, it returns EXM_BAD_ARGUMENT and writes nothing.
+ * The coefficient of x^k in entry (i, j) is values[(i * row_stride + j) * length + k]. */
+EXM_MUST_USE exm_status exm_mat_import_coeffs_mpz(exm_mat *m, mpz_srcptr values, size_t row_stride,
+                                                  size_t length);
+EXM_MUST_USE exm_status exm_mat_export_coeffs_mpz(mpz_ptr values, size_t row_stride, size_t length,
+                                                  const exm_mat *m);
+
+/* Likewise, with that coefficient k * coeff_stride elements after where `layout` puts the entry.
+ * For int64_t[rows][cols][length], `layout` is {8, 1, cols * length, length, 0, 1} and the
+ * stride 1.
+ */
+EXM_MUST_USE exm_status exm_mat_import_coeffs(exm_mat *m, const void *data,
+                                              const exm_layout *layout, size_t length,
+                                              ptrdiff_t coeff_stride);
+EXM_MUST_USE exm_status exm_mat_export_coeffs(void *data, const exm_layout *layout, size_t length,
+                                              ptrdiff_t coeff_stride, const exm_mat *m);
 
 /* ---- Rearranging ----------------------------------------------------------------------------- */
 

@@ -6,6 +6,7 @@ libinternal_la_SOURCES += \
     src/core/expression.c src/core/expression.h \
     src/core/module.c src/core/module.h \
     src/core/pool.c src/core/pool.h \
-    src/core/ring.c src/core/ring.h \
+    src/core/ring.c src/core/ring.h src/core/spec.c \
     src/core/status.c src/core/status.h \
-    src/core/transfer.c src/core/transfer.h
+    src/core/transfer.c src/core/transfer.h \
+    src/core/zpoly.c src/core/zpoly.h

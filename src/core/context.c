@@ -203,16 +203,27 @@ exm_status exm_ctx_set_threads(exm_ctx *ctx, int threads)
     return EXM_OK;
 }
 
+const char *xm_algorithm_name(xm_algorithm algorithm)
+{
+    static const char *const names[XM_ALGORITHMS] = {"auto",     "naive",    "tiled",  "recursive",
+                                                     "strassen", "winograd", "residue"};
+    return names[algorithm];
+}
+
 exm_status exm_ctx_set_algorithm(exm_ctx *ctx, const char *algorithm)
 {
     XM_REQUIRE(algorithm);
-    bool residue = strcmp(algorithm, "residue") == 0;
-    if (!residue && strcmp(algorithm, "auto") != 0)
-        return xm_fail(EXM_BAD_ARGUMENT, "unknown algorithm \"%.40s\": use auto or residue",
+    xm_algorithm chosen = XM_AUTO;
+    while (chosen < XM_ALGORITHMS && strcmp(algorithm, xm_algorithm_name(chosen)) != 0)
+        chosen++;
+    if (chosen == XM_ALGORITHMS)
+        return xm_fail(EXM_BAD_ARGUMENT,
+                       "unknown algorithm \"%.40s\": use auto, naive, tiled, recursive, strassen, "
+                       "winograd or residue",
                        algorithm);
     XM_TRY(xm_ctx_resolve(&ctx));
     XM_ENTER(ctx);
-    ctx->force_engine = residue;
+    ctx->algorithm = chosen;
     return EXM_OK;
 }
 

@@ -10,6 +10,20 @@
 /* Where planes live and work runs. */
 typedef enum { XM_HOST, XM_GPU, XM_PLACES } xm_place;
 
+/* What exm_ctx_set_algorithm chose. */
+typedef enum {
+    XM_AUTO,
+    XM_NAIVE,
+    XM_TILED,
+    XM_RECURSIVE,
+    XM_STRASSEN,
+    XM_WINOGRAD,
+    XM_RESIDUE,
+    XM_ALGORITHMS
+} xm_algorithm;
+
+const char *xm_algorithm_name(xm_algorithm algorithm);
+
 struct exm_ctx {
     atomic_size_t references;
     xm_pool *pool;
@@ -20,7 +34,7 @@ struct exm_ctx {
     double gpu_savings; /* seconds that an unopened GPU would have saved so far */
     pid_t gpu_process;  /* the one that opened the GPU: a forked child cannot use it */
 
-    bool force_engine;
+    xm_algorithm algorithm;
     bool verbose;
     xm_overrides overrides;
 

@@ -6,10 +6,11 @@
 
 #include "core/expression.h"
 
-static exm_status ring_new(exm_ring **result, const mpz_t n)
+/* A ring whose scalars are integers mod n, with room for a name. */
+static exm_status ring_new(exm_ring **result, const mpz_t n, size_t name_size)
 {
     exm_ring *ring = xm_calloc(1, sizeof *ring);
-    char *name = xm_malloc(mpz_sizeinbase(n, 10) + sizeof "Z/-", 1);
+    char *name = xm_malloc(name_size, 1);
     if (!ring || !name) {
         free(ring);
         free(name);
@@ -20,10 +21,9 @@ static exm_status ring_new(exm_ring **result, const mpz_t n)
     mpz_init(ring->bound);
     mpz_cdiv_q_2exp(ring->bound, n, 1);
     ring->power_of_two = mpz_popcount(n) == 1;
-    ring->bits = mpz_sizeinbase(n, 2) - ring->power_of_two;
-    ring->limb_size = ring->bits <= 8 ? 1 : 4;
-    ring->name = memcpy(name, "Z/", sizeof "Z/");
-    mpz_get_str(name + 2, 10, n);
+    ring->bits = mpz_sgn(n) ? mpz_sizeinbase(n, 2) - ring->power_of_two : 0;
+    ring->limb_size = mpz_sgn(n) && ring->bits <= 8 ? 1 : 4;
+    ring->name = name;
     *result = ring;
     return EXM_OK;
 }
@@ -36,54 +36,160 @@ exm_status exm_ring_new_mod(exm_ring **ring, const mpz_t n)
         return xm_fail(EXM_BAD_ARGUMENT, "a modulus must be at least 1");
     if (mpz_sizeinbase(n, 2) >= XM_MAX_BITS)
         return xm_fail(EXM_BAD_ARGUMENT, "a modulus must have fewer than 2^32 bits");
-    return ring_new(ring, n);
-}
-
-/* Reads a spec with no space around it. Z gives n = 0. */
-static exm_status parse_modulus(mpz_t n, const char *spec)
-{
-    bool field = strncmp(spec, "GF(", 3) == 0 && spec[strlen(spec) - 1] == ')';
-    if (strcmp(spec, "Z") == 0)
-        return EXM_OK;
-    if (strstr(spec, "[x]") || strcmp(spec, "Q") == 0 || strcmp(spec, "i32") == 0 ||
-        strcmp(spec, "f32") == 0 || strcmp(spec, "f64") == 0)
-        return xm_fail(EXM_UNSUPPORTED, "this version has only Z, Z/n and GF(p)");
-    if (!field && strncmp(spec, "Z/", 2) != 0)
-        return xm_fail(EXM_PARSE_ERROR, "expected Z, Z/n or GF(p)");
-
-    XM_TRY(xm_parse_expression(n, spec + 2));
-    if (mpz_sgn(n) <= 0)
-        return xm_fail(EXM_BAD_ARGUMENT, "the modulus must be at least 1");
-    if (field && !mpz_probab_prime_p(n, 25))
-        return xm_fail(EXM_BAD_ARGUMENT, "the modulus is not prime; Z/n takes any modulus");
+    exm_ring *made;
+    XM_TRY(ring_new(&made, n, mpz_sizeinbase(n, 10) + sizeof "Z/-"));
+    mpz_get_str(stpcpy(made->name, "Z/"), 10, n);
+    *ring = made;
     return EXM_OK;
 }
 
-exm_status exm_ring_new(exm_ring **ring, const char *spec)
+const char *xm_scalar_name(xm_scalar scalar)
+{
+    static const char *const names[] = {"Z", "i32", "f32", "f64"};
+    return names[scalar];
+}
+
+exm_status xm_ring_new_machine(exm_ring **ring, xm_scalar scalar)
+{
+    mp_limb_t modulus = scalar == XM_I32 ? (mp_limb_t)1 << 32 : 0;
+    mpz_t n;
+    XM_TRY(ring_new(ring, mpz_roinit_n(n, &modulus, 1), sizeof "i32"));
+    memcpy((*ring)->name, xm_scalar_name(scalar), sizeof "i32");
+    (*ring)->family = XM_MACHINE;
+    (*ring)->scalar = scalar;
+    return EXM_OK;
+}
+
+/* ---- Polynomial rings ---- */
+
+/* Finds the degree of f over the base ring, and checks that f is monic there. */
+static exm_status monic_degree(size_t *degree, const exm_ring *base, mpz_srcptr f, size_t length)
+{
+    size_t d = length ? length - 1 : 0;
+    while (d > 0 && mpz_divisible_p(f + d, base->n) && !xm_ring_is_trivial(base))
+        d--;
+    if (d == 0 || d > XM_MAX_DEGREE)
+        return xm_fail(EXM_BAD_ARGUMENT, "the modulus polynomial must have a degree of 1 to 2^24");
+    mpz_t one;
+    if (!mpz_congruent_p(f + d, mpz_roinit_n(one, &(mp_limb_t){1}, 1), base->n)) {
+        char leading[40];
+        (void)gmp_snprintf(leading, sizeof leading, "%Zd", f + d);
+        return xm_fail(EXM_BAD_ARGUMENT,
+                       "the modulus polynomial is not monic: its leading coefficient is %s",
+                       leading);
+    }
+    *degree = d;
+    return EXM_OK;
+}
+
+static exm_status set_modulus(exm_ring *ring, mpz_srcptr f, size_t degree)
+{
+    ring->f = xm_malloc(degree, sizeof *ring->f);
+    XM_TRY(xm_allocated(ring->f));
+    ring->degree = degree;
+    bool binomial = true;
+    for (size_t i = 0; i < degree; i++) {
+        mpz_init(ring->f + i);
+        if (mpz_sgn(f + i) != 0)
+            mpz_set(ring->f + i, xm_ring_centre(ring->f + i, ring, f + i));
+        binomial &= i == 0 || mpz_sgn(ring->f + i) == 0;
+    }
+    if (binomial && mpz_cmpabs_ui(ring->f, 1) == 0)
+        ring->wrap = -mpz_sgn(ring->f);
+    return EXM_OK;
+}
+
+static char *write_power(char *at, size_t power)
+{
+    return at + (power == 0 ? 0 : power == 1 ? sprintf(at, "x") : sprintf(at, "x^%zu", power));
+}
+
+/* Appends /(f). A coefficient is centred, but n/2 is positive, as people write it mod 2. */
+static exm_status name_modulus(exm_ring *ring)
+{
+    enum { TERM = sizeof "+*x^16777216" };
+    size_t start = strlen(ring->name), size = start + sizeof "/()" + TERM;
+    for (size_t i = 0; i < ring->degree; i++)
+        size += mpz_sgn(ring->f + i) ? mpz_sizeinbase(ring->f + i, 10) + TERM : 0;
+    char *name = xm_realloc(ring->name, size, 1);
+    XM_TRY(xm_allocated(name));
+    ring->name = name;
+
+    char *at = write_power(stpcpy(name + start, "/("), ring->degree);
+    for (size_t i = ring->degree; i-- > 0;) {
+        mpz_srcptr c = ring->f + i;
+        if (mpz_sgn(c) == 0)
+            continue;
+        *at++ = mpz_sgn(c) > 0 || mpz_cmpabs(c, ring->bound) == 0 ? '+' : '-';
+        mpz_t magnitude;
+        mpz_roinit_n(magnitude, mpz_limbs_read(c), (mp_size_t)mpz_size(c));
+        if (i == 0 || mpz_cmp_ui(magnitude, 1) != 0)
+            at += gmp_sprintf(at, "%Zd%s", magnitude, i ? "*" : "");
+        at = write_power(at, i);
+    }
+    memcpy(at, ")", sizeof ")");
+    return EXM_OK;
+}
+
+static exm_status extend(exm_ring *ring, const exm_ring *base, mpz_srcptr f, size_t length)
+{
+    ring->scalar = base->scalar;
+    ring->base = xm_ring_keep(base);
+    memcpy(stpcpy(ring->name, base->name), "[x]", sizeof "[x]");
+    if (f) {
+        size_t degree;
+        XM_TRY(monic_degree(&degree, base, f, length));
+        XM_TRY(set_modulus(ring, f, degree));
+        XM_TRY(name_modulus(ring));
+    }
+    bool four_lanes = base->family == XM_MACHINE && ring->degree == 4 && ring->wrap == 1;
+    if (xm_ring_is_float(base) && !four_lanes)
+        return xm_fail(EXM_BAD_ARGUMENT, "floats take only [x]/(x^4-1)");
+    ring->family = four_lanes ? XM_MACHINE : XM_POLYNOMIALS;
+    return EXM_OK;
+}
+
+exm_status exm_ring_new_poly(exm_ring **ring, const exm_ring *base, mpz_srcptr f, size_t length)
 {
     XM_REQUIRE(ring);
-    XM_REQUIRE(spec);
-    const char *start = spec + strspn(spec, " \t");
-    size_t length = strlen(start);
-    while (length > 0 && strchr(" \t", start[length - 1]))
-        length--;
-    char *trimmed = xm_calloc(length + 1, 1);
-    XM_TRY(xm_allocated(trimmed));
-    memcpy(trimmed, start, length);
-
-    mpz_t n;
-    mpz_init(n);
-    exm_status status = parse_modulus(n, trimmed);
-    if (status != EXM_OK)
-        xm_set_error("bad ring \"%.60s\": %s", trimmed, exm_last_error());
-    else if (mpz_sgn(n) == 0)
-        *ring = xm_ring_keep(xm_ring_integers());
+    XM_REQUIRE(base);
+    if (base->base)
+        return xm_fail(EXM_BAD_ARGUMENT, "coefficients cannot be polynomials themselves");
+    exm_ring *made;
+    XM_TRY(ring_new(&made, base->n, strlen(base->name) + sizeof "[x]"));
+    exm_status status = extend(made, base, f, length);
+    if (status == EXM_OK)
+        *ring = made;
     else
-        status = ring_new(ring, n);
-    mpz_clear(n);
-    free(trimmed);
+        exm_ring_free(made);
     return status;
 }
+
+const exm_ring *exm_ring_base(const exm_ring *ring)
+{
+    return ring ? ring->base : NULL;
+}
+
+size_t exm_ring_degree(const exm_ring *ring)
+{
+    return ring ? ring->degree : 0;
+}
+
+exm_status exm_ring_modulus_coeff(mpz_t value, const exm_ring *ring, size_t power)
+{
+    XM_REQUIRE(value);
+    XM_REQUIRE(ring);
+    if (ring->degree == 0)
+        return xm_fail(EXM_BAD_ARGUMENT, "%.100s has no modulus polynomial", ring->name);
+    if (power < ring->degree)
+        mpz_set(value, ring->f + power);
+    else
+        mpz_set_ui(value, power == ring->degree);
+    xm_ring_lift(value, ring);
+    return EXM_OK;
+}
+
+/* ---- Any ring ---- */
 
 const exm_ring *xm_ring_integers(void)
 {
@@ -109,6 +215,10 @@ void exm_ring_free(exm_ring *ring)
     if (!ring || atomic_fetch_sub(&ring->references, 1) > 1)
         return;
     mpz_clears(ring->n, ring->bound, NULL);
+    for (size_t i = 0; i < ring->degree; i++)
+        mpz_clear(ring->f + i);
+    free(ring->f);
+    exm_ring_free(ring->base);
     free(ring->name);
     free(ring);
 }
@@ -128,7 +238,7 @@ exm_status exm_ring_modulus(mpz_t n, const exm_ring *ring)
 
 int exm_ring_equal(const exm_ring *a, const exm_ring *b)
 {
-    return a == b || (a && b && mpz_cmp(a->n, b->n) == 0);
+    return a == b || (a && b && strcmp(a->name, b->name) == 0);
 }
 
 mpz_srcptr xm_ring_centre(mpz_t spare, const exm_ring *ring, const mpz_t value)
@@ -147,6 +257,6 @@ mpz_srcptr xm_ring_centre(mpz_t spare, const exm_ring *ring, const mpz_t value)
 
 void xm_ring_lift(mpz_t value, const exm_ring *ring)
 {
-    if (mpz_sgn(value) < 0 && xm_ring_is_modular(ring))
+    if (mpz_sgn(value) < 0 && ring->scalar == XM_INTEGER && xm_ring_is_modular(ring))
         mpz_add(value, value, ring->n);
 }

@@ -5,22 +5,52 @@
 #include <stdatomic.h>
 
 #include "core/planes.h"
-#include "core/status.h"
+#include "core/zpoly.h"
+
+/* How a ring's matrices are held, and so which table of operations serves them. */
+typedef enum {
+    XM_INTEGERS,    /* Z and Z/n */
+    XM_POLYNOMIALS, /* R[x] and R[x]/(f), but for the next */
+    XM_MACHINE,     /* i32, f32 and f64, plain or with [x]/(x^4-1) */
+    XM_FAMILIES
+} xm_ring_family;
+
+/* What an entry, or a coefficient of one, is. */
+typedef enum { XM_INTEGER, XM_I32, XM_F32, XM_F64 } xm_scalar;
 
 struct exm_ring {
     atomic_size_t references;
-    mpz_t n;           /* 0 for Z */
+    xm_ring_family family;
+    char *name; /* canonical: equal rings have equal names */
+
+    /* A polynomial ring has these from its base. */
+    xm_scalar scalar;
+    mpz_t n;           /* 0 for Z and floats, and 2^32 for i32 */
     mpz_t bound;       /* ceil(n/2) */
     size_t bits;       /* that hold every centred residue, or 0..n-1; 0 for Z and for Z/1 */
     bool power_of_two; /* n = 2^bits */
     size_t limb_size;
-    char *name;
+
+    exm_ring *base; /* R, for R[x] and R[x]/(f); NULL for any other ring */
+    size_t degree;  /* of f; 0 where there is none */
+    mpz_ptr f;      /* its coefficients below the leading 1, centred: `degree` of them */
+    int wrap;       /* 1 if f is x^d - 1, else -1 if it is x^d + 1, else 0 */
 };
+
+const char *xm_scalar_name(xm_scalar scalar);
+
+/* i32, f32 or f64. */
+exm_status xm_ring_new_machine(exm_ring **ring, xm_scalar scalar);
 
 /* Z, which lasts for good. */
 const exm_ring *xm_ring_integers(void);
 
 exm_ring *xm_ring_keep(const exm_ring *ring);
+
+static inline bool xm_ring_is_float(const exm_ring *ring)
+{
+    return ring->scalar == XM_F32 || ring->scalar == XM_F64;
+}
 
 static inline bool xm_ring_is_modular(const exm_ring *ring)
 {
@@ -42,7 +72,7 @@ static inline bool xm_ring_holds(const exm_ring *ring, size_t bits)
 /* The centred form of any integer: `value` itself, or `spare` set to it. */
 mpz_srcptr xm_ring_centre(mpz_t spare, const exm_ring *ring, const mpz_t value);
 
-/* Turns a centred residue into one in 0..n-1. */
+/* Turns a centred residue into one in 0..n-1. Those of i32 stay signed. */
 void xm_ring_lift(mpz_t value, const exm_ring *ring);
 
 #endif

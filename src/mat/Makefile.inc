@@ -6,6 +6,7 @@ libinternal_la_SOURCES += \
     src/mat/costs/generic.h src/mat/costs/hopper.h \
     src/mat/engine.c src/mat/engine.h \
     src/mat/entries.c src/mat/entries.h \
+    src/mat/api.c src/mat/family.h src/mat/integers.c src/mat/integers.h \
     src/mat/mat.c src/mat/mat.h \
     src/mat/outliers.c src/mat/outliers.h \
     src/mat/plan.c src/mat/plan.h \

@@ -1,6 +1,7 @@
 /* Arithmetic entry by entry. The planes are done on the device, and then any outliers by GMP. */
 #include "core/convert.h"
 #include "mat/entries.h"
+#include "mat/integers.h"
 
 /* ---- Sums ---- */
 
@@ -26,7 +27,7 @@ static exm_status patch_sum(exm_mat *c, const exm_mat *a, const exm_mat *b, xm_o
     return status;
 }
 
-static exm_status sum(exm_mat *c, const exm_mat *a, const exm_mat *b, xm_operation operation)
+exm_status xm_integer_sum(exm_mat *c, const exm_mat *a, const exm_mat *b, xm_operation operation)
 {
     xm_store *x = xm_mat_store(a), *y = xm_mat_store(b);
     if (!xm_store_is_zero(x) || !xm_store_is_zero(y)) {
@@ -43,67 +44,6 @@ static exm_status sum(exm_mat *c, const exm_mat *a, const exm_mat *b, xm_operati
     }
     XM_TRY(patch_sum(c, a, b, operation, &a->outliers));
     return patch_sum(c, a, b, operation, &b->outliers);
-}
-
-static bool same_shape(const exm_mat *a, const exm_mat *b)
-{
-    return exm_mat_rows(a) == exm_mat_rows(b) && exm_mat_cols(a) == exm_mat_cols(b);
-}
-
-static exm_status checked_sum(exm_mat *c, const exm_mat *a, const exm_mat *b,
-                              xm_operation operation)
-{
-    XM_TRY(xm_check_operands(a, b));
-    if (!same_shape(a, b))
-        return xm_fail(EXM_BAD_ARGUMENT,
-                       "the shapes do not fit: cannot %s a %zu x %zu matrix and a %zu x %zu one",
-                       operation == XM_ADD ? "add" : "subtract", exm_mat_rows(a), exm_mat_cols(a),
-                       exm_mat_rows(b), exm_mat_cols(b));
-    exm_mat result = xm_mat_blank_like(a);
-    return xm_mat_finish(c, &result, sum(&result, a, b, operation));
-}
-
-exm_status exm_mat_add(exm_mat *c, const exm_mat *a, const exm_mat *b)
-{
-    XM_REQUIRE(b);
-    XM_ENTER_WITH(c, a);
-    return checked_sum(c, a, b, XM_ADD);
-}
-
-exm_status exm_mat_sub(exm_mat *c, const exm_mat *a, const exm_mat *b)
-{
-    XM_REQUIRE(b);
-    XM_ENTER_WITH(c, a);
-    return checked_sum(c, a, b, XM_SUB);
-}
-
-exm_status exm_mat_neg(exm_mat *c, const exm_mat *a)
-{
-    XM_ENTER_WITH(c, a);
-    exm_mat zero = xm_mat_blank_like(a);
-    exm_status status = checked_sum(c, &zero, a, XM_SUB);
-    xm_mat_clear(&zero);
-    return status;
-}
-
-exm_status exm_mat_equal(int *equal, const exm_mat *a, const exm_mat *b)
-{
-    XM_REQUIRE(equal);
-    XM_ENTER_WITH(a, b);
-    XM_TRY(xm_check_operands(a, b));
-    if (!same_shape(a, b)) {
-        *equal = 0;
-        return EXM_OK;
-    }
-    xm_extent extent;
-    exm_mat difference = xm_mat_blank_like(a);
-    exm_status status = sum(&difference, a, b, XM_SUB);
-    if (status == EXM_OK)
-        status = xm_store_measure(&extent, &difference.store);
-    if (status == EXM_OK)
-        *equal = extent.bits == 1 && !extent.negative && difference.outliers.count == 0;
-    xm_mat_clear(&difference);
-    return status;
 }
 
 /* ---- Scalar multiples ---- */
@@ -149,16 +89,13 @@ static exm_status scale(exm_mat *c, const mpz_t alpha, const exm_mat *a)
     return status;
 }
 
-exm_status exm_mat_scale(exm_mat *c, const mpz_t alpha, const exm_mat *a)
+exm_status xm_integer_scale(exm_mat *c, const mpz_t alpha, const exm_mat *a)
 {
-    XM_REQUIRE(alpha);
-    XM_ENTER_WITH(c, a);
     mpz_t spare;
     mpz_init(spare);
-    exm_mat result = xm_mat_blank_like(a);
-    exm_status status = scale(&result, xm_ring_centre(spare, a->ring, alpha), a);
+    exm_status status = scale(c, xm_ring_centre(spare, a->ring, alpha), a);
     mpz_clear(spare);
-    return xm_mat_finish(c, &result, status);
+    return status;
 }
 
 /* ---- Change of ring ---- */
@@ -186,7 +123,7 @@ static exm_status change_planes(exm_mat *c, const exm_mat *a)
     return status;
 }
 
-static exm_status change_ring(exm_mat *c, const exm_mat *a)
+exm_status xm_integer_change_ring(exm_mat *c, const exm_mat *a)
 {
     if (!xm_store_is_zero(&a->store))
         XM_TRY(change_planes(c, a));
@@ -201,12 +138,4 @@ static exm_status change_ring(exm_mat *c, const exm_mat *a)
     }
     mpz_clear(lifted);
     return status;
-}
-
-exm_status exm_mat_change_ring(exm_mat *c, const exm_mat *a, const exm_ring *ring)
-{
-    XM_REQUIRE(ring);
-    XM_ENTER_WITH(c, a);
-    exm_mat result = xm_mat_blank(xm_mat_ctx(a), ring, exm_mat_rows(a), exm_mat_cols(a));
-    return xm_mat_finish(c, &result, change_ring(&result, a));
 }

@@ -1,30 +1,15 @@
 /* Moving entries without changing them: copies, blocks and the transpose. */
 #include "mat/entries.h"
+#include "mat/integers.h"
 
-typedef struct {
-    size_t row, col, rows, cols;
-} region;
-
-static exm_status check_region(const exm_mat *m, region r)
-{
-    size_t rows = exm_mat_rows(m), cols = exm_mat_cols(m);
-    if (r.row > rows || r.rows > rows - r.row || r.col > cols || r.cols > cols - r.col)
-        return xm_fail(EXM_BAD_ARGUMENT,
-                       "a %zu x %zu block at (%zu, %zu) does not fit in a %zu x %zu matrix", r.rows,
-                       r.cols, r.row, r.col, rows, cols);
-    return EXM_OK;
-}
-
-static bool contains(region r, const xm_outlier *o)
+static bool contains(xm_region r, const xm_outlier *o)
 {
     return o->row - r.row < r.rows && o->col - r.col < r.cols;
 }
 
-static exm_status get_block(exm_mat *c, const exm_mat *a, region r)
+exm_status xm_integer_get_block(exm_mat *c, const exm_mat *a, xm_region r)
 {
     xm_store *from = xm_mat_store(a);
-    if (r.rows == 0 || r.cols == 0)
-        return EXM_OK;
     if (!xm_store_is_zero(from)) {
         xm_place place = xm_store_place(from);
         xm_map copy = {.operation = XM_COPY};
@@ -41,16 +26,6 @@ static exm_status get_block(exm_mat *c, const exm_mat *a, region r)
     return EXM_OK;
 }
 
-exm_status exm_mat_get_block(exm_mat *c, const exm_mat *a, size_t row, size_t col, size_t rows,
-                             size_t cols)
-{
-    XM_ENTER_WITH(c, a);
-    region r = {row, col, rows, cols};
-    XM_TRY(check_region(a, r));
-    exm_mat result = xm_mat_blank(xm_mat_ctx(a), a->ring, rows, cols);
-    return xm_mat_finish(c, &result, get_block(&result, a, r));
-}
-
 /* Whether the block's entries would be outliers in m, as one enormous entry is. */
 static bool is_outsized(const exm_mat *block, const exm_mat *m)
 {
@@ -60,8 +35,10 @@ static bool is_outsized(const exm_mat *block, const exm_mat *m)
 }
 
 /* Nothing in m changes until all that can fail has been done. */
-static exm_status set_block(exm_mat *m, region r, const exm_mat *block)
+exm_status xm_integer_set_block(exm_mat *m, xm_region r, const exm_mat *block)
 {
+    if (xm_ring_is_trivial(m->ring))
+        return EXM_OK;
     xm_store *from = xm_mat_store(block);
     bool outsized = is_outsized(block, m);
     xm_place place =
@@ -89,18 +66,7 @@ static exm_status set_block(exm_mat *m, region r, const exm_mat *block)
     return EXM_OK;
 }
 
-exm_status exm_mat_set_block(exm_mat *m, size_t row, size_t col, const exm_mat *block)
-{
-    XM_ENTER_WITH(m, block);
-    region r = {row, col, exm_mat_rows(block), exm_mat_cols(block)};
-    XM_TRY(xm_check_operands(m, block));
-    XM_TRY(check_region(m, r));
-    if (m == block || r.rows == 0 || r.cols == 0 || xm_ring_is_trivial(m->ring))
-        return EXM_OK;
-    return set_block(m, r, block);
-}
-
-static exm_status transpose(exm_mat *c, const exm_mat *a)
+exm_status xm_integer_transpose(exm_mat *c, const exm_mat *a)
 {
     xm_store *from = xm_mat_store(a);
     if (!xm_store_is_zero(from)) {
@@ -117,17 +83,9 @@ static exm_status transpose(exm_mat *c, const exm_mat *a)
     return EXM_OK;
 }
 
-exm_status exm_mat_transpose(exm_mat *c, const exm_mat *a)
-{
-    XM_ENTER_WITH(c, a);
-    exm_mat result = xm_mat_blank(xm_mat_ctx(a), a->ring, exm_mat_cols(a), exm_mat_rows(a));
-    return xm_mat_finish(c, &result, transpose(&result, a));
-}
-
 /* Between contexts, through the host's memory. */
-static exm_status carry_over(exm_mat *c, const exm_mat *a)
+exm_status xm_integer_carry_over(exm_mat *c, const exm_mat *a)
 {
-    XM_ENTER(xm_mat_ctx(a));
     xm_planes planes;
     XM_TRY(xm_store_read(&planes, xm_mat_store(a), XM_HOST));
     if (planes.width > 0)
@@ -137,16 +95,4 @@ static exm_status carry_over(exm_mat *c, const exm_mat *a)
     XM_EACH_OUTLIER (o, &a->outliers)
         xm_outliers_set(&c->outliers, o->row, o->col, o->value);
     return EXM_OK;
-}
-
-exm_status exm_mat_copy(exm_mat *c, const exm_mat *a)
-{
-    XM_REQUIRE(c);
-    XM_REQUIRE(a);
-    XM_ENTER(xm_mat_ctx(c));
-    size_t rows = exm_mat_rows(a), cols = exm_mat_cols(a);
-    if (xm_mat_ctx(a) == xm_mat_ctx(c))
-        return c == a ? EXM_OK : exm_mat_get_block(c, a, 0, 0, rows, cols);
-    exm_mat result = xm_mat_blank(xm_mat_ctx(c), a->ring, rows, cols);
-    return xm_mat_finish(c, &result, carry_over(&result, a));
 }

@@ -2,6 +2,7 @@
 #include "mat/entries.h"
 
 #include "core/convert.h"
+#include "mat/integers.h"
 
 /* Outliers pay when they are at most one entry in RARITY, and the widest has EXCESS times the bits
  * of the planes. Each takes about OVERHEAD bytes besides its limbs. */
@@ -227,29 +228,15 @@ exm_status xm_mat_put(exm_mat *m, size_t row, size_t col, const mpz_t value)
     return status;
 }
 
-static exm_status check_position(const exm_mat *m, size_t row, size_t col)
+exm_status xm_integer_set(exm_mat *m, size_t row, size_t col, size_t power, const mpz_t value)
 {
-    if (row >= exm_mat_rows(m) || col >= exm_mat_cols(m))
-        return xm_fail(EXM_BAD_ARGUMENT, "entry (%zu, %zu) is outside a %zu x %zu matrix", row, col,
-                       exm_mat_rows(m), exm_mat_cols(m));
-    return EXM_OK;
-}
-
-exm_status exm_mat_set_mpz(exm_mat *m, size_t row, size_t col, const mpz_t value)
-{
-    XM_REQUIRE(m);
-    XM_REQUIRE(value);
-    XM_ENTER(xm_mat_ctx(m));
-    XM_TRY(check_position(m, row, col));
+    (void)power;
     return xm_mat_put(m, row, col, value);
 }
 
-exm_status exm_mat_get_mpz(mpz_t value, const exm_mat *m, size_t row, size_t col)
+exm_status xm_integer_get(mpz_t value, const exm_mat *m, size_t row, size_t col, size_t power)
 {
-    XM_REQUIRE(value);
-    XM_REQUIRE(m);
-    XM_ENTER(xm_mat_ctx(m));
-    XM_TRY(check_position(m, row, col));
+    (void)power;
     xm_reader reader;
     XM_TRY(xm_mat_reader(&reader, m));
     mpz_set(value, xm_read(value, &reader, row, col));
@@ -259,58 +246,38 @@ exm_status exm_mat_get_mpz(mpz_t value, const exm_mat *m, size_t row, size_t col
 
 /* ---- Arrays of integers ---- */
 
-typedef struct {
-    mpz_ptr values;
-    size_t row_stride;
-    const exm_ring *ring;
-} mpz_array;
-
-static mpz_srcptr array_entry(mpz_t spare, const void *argument, size_t row, size_t col)
+static mpz_srcptr array_entry(mpz_t spare, const void *array, size_t row, size_t col)
 {
     (void)spare;
-    const mpz_array *array = argument;
-    return array->values + row * array->row_stride + col;
+    return xm_mpz_array_at(array, row, col);
 }
+
+exm_status xm_integer_import_mpz(exm_mat *c, const xm_mpz_array *array)
+{
+    return xm_mat_fill(c, (xm_source){array_entry, array});
+}
+
+typedef struct {
+    const xm_mpz_array *array;
+    const exm_ring *ring;
+} unpacking;
 
 static void unpack(const void *argument, const xm_planes *piece, size_t row, size_t col)
 {
-    const mpz_array *array = argument;
-    mpz_ptr values = array->values + row * array->row_stride + col;
+    const unpacking *job = argument;
+    mpz_ptr first = xm_mpz_array_at(job->array, row, col);
     for (size_t j = 0; j < piece->cols; j++) {
-        xm_entry_get_mpz(values + j, piece, j);
-        xm_ring_lift(values + j, array->ring);
+        mpz_ptr value = first + j * job->array->length;
+        xm_entry_get_mpz(value, piece, j);
+        xm_ring_lift(value, job->ring);
     }
 }
 
-static exm_status check_array(const exm_mat *m, mpz_srcptr values, size_t row_stride)
+exm_status xm_integer_export_mpz(const xm_mpz_array *array, const exm_mat *m)
 {
-    if (entries_of(m) > 0 && !values)
-        return xm_fail(EXM_BAD_ARGUMENT, "the array of values is NULL");
-    if (row_stride < exm_mat_cols(m))
-        return xm_fail(EXM_BAD_ARGUMENT, "the row stride %zu is less than the %zu columns",
-                       row_stride, exm_mat_cols(m));
-    return EXM_OK;
-}
-
-exm_status exm_mat_import_mpz(exm_mat *m, mpz_srcptr values, size_t row_stride)
-{
-    XM_REQUIRE(m);
-    XM_ENTER(xm_mat_ctx(m));
-    XM_TRY(check_array(m, values, row_stride));
-    mpz_array array = {(mpz_ptr)values, row_stride, m->ring}; /* only read */
-    exm_mat result = xm_mat_blank_like(m);
-    return xm_mat_finish(m, &result, xm_mat_fill(&result, (xm_source){array_entry, &array}));
-}
-
-exm_status exm_mat_export_mpz(mpz_ptr values, size_t row_stride, const exm_mat *m)
-{
-    XM_REQUIRE(m);
-    XM_ENTER(xm_mat_ctx(m));
-    XM_TRY(check_array(m, values, row_stride));
-    mpz_array array = {values, row_stride, m->ring};
-    XM_TRY(xm_store_unpack(xm_mat_store(m), (xm_visitor){unpack, &array}));
+    XM_TRY(xm_store_unpack(xm_mat_store(m), (xm_visitor){unpack, &(unpacking){array, m->ring}}));
     XM_EACH_OUTLIER (o, &m->outliers) {
-        mpz_ptr value = values + o->row * row_stride + o->col;
+        mpz_ptr value = xm_mpz_array_at(array, o->row, o->col);
         mpz_set(value, o->value);
         xm_ring_lift(value, m->ring);
     }

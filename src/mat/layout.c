@@ -3,62 +3,36 @@
 
 #include "core/convert.h"
 #include "mat/entries.h"
+#include "mat/integers.h"
 
-typedef struct {
-    unsigned char *data;
-    exm_layout layout;
-    size_t bytes; /* in an entry */
-} array;
-
-static exm_status make_array(array *a, const void *data, const exm_layout *layout, const exm_mat *m)
-{
-    size_t size = layout->word_size;
-    if (size != 1 && size != 2 && size != 4 && size != 8)
-        return xm_fail(EXM_BAD_ARGUMENT, "a word has 1, 2, 4 or 8 bytes, not %zu", size);
-    if (layout->words == 0 || xm_size_mul(layout->words, 8 * size) >= XM_MAX_BITS)
-        return xm_fail(EXM_BAD_ARGUMENT, "an entry has at least one word and under 2^32 bits");
-    if (!data && exm_mat_rows(m) > 0 && exm_mat_cols(m) > 0)
-        return xm_fail(EXM_BAD_ARGUMENT, "the array is NULL");
-    *a = (array){(unsigned char *)data, *layout, layout->words * size};
-    return EXM_OK;
-}
-
-static unsigned char *byte_of(const array *a, size_t row, size_t col, size_t byte)
-{
-    const exm_layout *l = &a->layout;
-    ptrdiff_t element = (ptrdiff_t)row * l->row_stride + (ptrdiff_t)col * l->col_stride +
-                        (ptrdiff_t)(byte / l->word_size) * l->word_stride;
-    return a->data + element * (ptrdiff_t)l->word_size + byte % l->word_size;
-}
-
-static ptrdiff_t column_step(const array *a)
+static ptrdiff_t column_step(const xm_word_array *a)
 {
     return a->layout.col_stride * (ptrdiff_t)a->layout.word_size;
 }
 
 /* ---- Import ---- */
 
-static size_t bits_in(const array *a)
+static size_t bits_in(const xm_word_array *a)
 {
     return 8 * a->bytes + !a->layout.is_signed;
 }
 
 static void pack(const void *argument, const xm_planes *piece, size_t row, size_t col)
 {
-    const array *a = argument;
+    const xm_word_array *a = argument;
     ptrdiff_t step = column_step(a), count = (ptrdiff_t)piece->cols;
     for (size_t l = 0; l < piece->width; l++) {
         uint32_t *limbs = xm_address(piece, 0, l);
         size_t bytes = xm_min(4, a->bytes - 4 * l);
         if (bytes == 4 && a->layout.word_size >= 4) {
-            const unsigned char *from = byte_of(a, row, col, 4 * l);
+            const unsigned char *from = xm_word_array_at(a, row, col, 4 * l);
             for (ptrdiff_t j = 0; j < count; j++)
                 memcpy(&limbs[j], from + j * step, 4);
             continue;
         }
         memset(limbs, 0, piece->cols * 4);
         for (size_t b = 0; b < bytes; b++) {
-            const unsigned char *from = byte_of(a, row, col, 4 * l + b);
+            const unsigned char *from = xm_word_array_at(a, row, col, 4 * l + b);
             for (ptrdiff_t j = 0; j < count; j++)
                 limbs[j] |= (uint32_t)from[j * step] << 8 * b;
         }
@@ -70,53 +44,42 @@ static void pack(const void *argument, const xm_planes *piece, size_t row, size_
 /* Wide entries go through GMP, where any outliers among them are found. */
 static mpz_srcptr wide_entry(mpz_t spare, const void *argument, size_t row, size_t col)
 {
-    const array *a = argument;
+    const xm_word_array *a = argument;
     size_t words = a->bytes / 8 + 1;
-    bool negative = a->layout.is_signed && *byte_of(a, row, col, a->bytes - 1) >= 128;
+    bool negative = a->layout.is_signed && *xm_word_array_at(a, row, col, a->bytes - 1) >= 128;
     mp_limb_t *limbs = mpz_limbs_write(spare, (mp_size_t)words);
     limbs[words - 1] = -(mp_limb_t)negative;
     for (size_t b = 0; b < a->bytes; b += a->layout.word_size)
-        memcpy((char *)limbs + b, byte_of(a, row, col, b), a->layout.word_size);
+        memcpy((char *)limbs + b, xm_word_array_at(a, row, col, b), a->layout.word_size);
     if (negative)
         mpn_neg(limbs, limbs, (mp_size_t)words);
     mpz_limbs_finish(spare, negative ? -(mp_size_t)words : (mp_size_t)words);
     return spare;
 }
 
-static exm_status import(exm_mat *m, const array *a)
+exm_status xm_integer_import_words(exm_mat *c, const xm_word_array *a)
 {
     if (8 * a->bytes > XM_NEVER_OUTSIZED)
-        return xm_mat_fill(m, (xm_source){wide_entry, a});
+        return xm_mat_fill(c, (xm_source){wide_entry, a});
 
-    exm_ctx *ctx = xm_mat_ctx(m);
-    xm_store raw = xm_store_zero(ctx, exm_mat_rows(m), exm_mat_cols(m), 4);
+    exm_ctx *ctx = xm_mat_ctx(c);
+    xm_store raw = xm_store_zero(ctx, exm_mat_rows(c), exm_mat_cols(c), 4);
     XM_TRY(xm_store_pack(&raw, ctx->home, bits_in(a), (xm_visitor){pack, a}));
-    exm_status status = xm_store_reduce(&m->store, &raw, m->ring);
+    exm_status status = xm_store_reduce(&c->store, &raw, c->ring);
     xm_store_clear(&raw);
     return status;
-}
-
-exm_status exm_mat_import(exm_mat *m, const void *data, const exm_layout *layout)
-{
-    XM_REQUIRE(m);
-    XM_REQUIRE(layout);
-    XM_ENTER(xm_mat_ctx(m));
-    array a;
-    XM_TRY(make_array(&a, data, layout, m));
-    exm_mat result = xm_mat_blank_like(m);
-    return xm_mat_finish(m, &result, import(&result, &a));
 }
 
 /* ---- Export ---- */
 
 static void unpack(const void *argument, const xm_planes *piece, size_t row, size_t col)
 {
-    const array *a = argument;
+    const xm_word_array *a = argument;
     const xm_planes from = *piece; /* a copy, which the byte stores below cannot alias */
     ptrdiff_t step = column_step(a);
     size_t unit = a->layout.word_size >= 4 ? 4 : 1;
     for (size_t b = 0; b < a->bytes; b += unit) {
-        unsigned char *to = byte_of(a, row, col, b);
+        unsigned char *to = xm_word_array_at(a, row, col, b);
         for (size_t j = 0; j < from.cols; j++) {
             uint32_t limb = xm_limb(&from, j, b / 4);
             if (unit == 4)
@@ -127,19 +90,19 @@ static void unpack(const void *argument, const xm_planes *piece, size_t row, siz
     }
 }
 
-static void write_outlier(const array *a, const xm_outlier *o)
+static void write_outlier(const xm_word_array *a, const xm_outlier *o)
 {
     mpz_t bits;
     mpz_init(bits);
     mpz_fdiv_r_2exp(bits, o->value, 8 * a->bytes);
     for (size_t b = 0; b < a->bytes; b++)
-        *byte_of(a, o->row, o->col, b) =
+        *xm_word_array_at(a, o->row, o->col, b) =
             (unsigned char)(mpz_getlimbn(bits, (mp_size_t)(b / 8)) >> 8 * (b % 8));
     mpz_clear(bits);
 }
 
 /* For a matrix over Z. */
-static exm_status export(const array *a, const exm_mat *m)
+static exm_status export(const xm_word_array *a, const exm_mat *m)
 {
     xm_store *store = xm_mat_store(m);
     xm_extent extent = {store->bits, true};
@@ -161,20 +124,15 @@ static exm_status export(const array *a, const exm_mat *m)
     return EXM_OK;
 }
 
-exm_status exm_mat_export(void *data, const exm_layout *layout, const exm_mat *m)
+exm_status xm_integer_export_words(const xm_word_array *a, const exm_mat *m)
 {
-    XM_REQUIRE(layout);
-    XM_REQUIRE(m);
-    XM_ENTER(xm_mat_ctx(m));
-    array a;
-    XM_TRY(make_array(&a, data, layout, m));
     if (!xm_ring_is_modular(m->ring))
-        return export(&a, m);
+        return export(a, m);
 
     exm_mat lifted = xm_mat_blank_like(m);
     exm_status status = exm_mat_change_ring(&lifted, m, xm_ring_integers());
     if (status == EXM_OK)
-        status = export(&a, &lifted);
+        status = export(a, &lifted);
     xm_mat_clear(&lifted);
     return status;
 }

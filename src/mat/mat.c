@@ -3,6 +3,16 @@
 
 #include <stdlib.h>
 
+#include "mat/family.h"
+
+const xm_family *xm_family_of(const exm_ring *ring)
+{
+    static const xm_family *const families[XM_FAMILIES] = {
+        [XM_INTEGERS] = &xm_integer_family,
+    };
+    return families[ring->family];
+}
+
 exm_mat xm_mat_blank(exm_ctx *ctx, const exm_ring *ring, size_t rows, size_t cols)
 {
     return (exm_mat){.ring = xm_ring_keep(ring),
@@ -18,8 +28,22 @@ void xm_mat_clear(exm_mat *m)
 {
     xm_store_clear(&m->store);
     xm_outliers_clear(&m->outliers);
+    exm_mat_free(m->stack);
+    m->stack = NULL;
     exm_ring_free(m->ring);
     m->ring = NULL;
+}
+
+void xm_mat_adopt_store(exm_mat *c, const exm_ring *ring)
+{
+    xm_outliers_clear(&c->outliers);
+    if (c->ring != ring) {
+        exm_ring *old = c->ring;
+        c->ring = xm_ring_keep(ring);
+        exm_ring_free(old);
+    }
+    exm_mat_free(c->stack);
+    c->stack = NULL;
 }
 
 exm_status xm_mat_finish(exm_mat *c, exm_mat *result, exm_status status)
@@ -31,6 +55,13 @@ exm_status xm_mat_finish(exm_mat *c, exm_mat *result, exm_status status)
     }
     xm_mat_clear(result);
     return status;
+}
+
+exm_status xm_check_ring(const exm_ring *ring)
+{
+    if (!xm_family_of(ring))
+        return xm_fail(EXM_UNSUPPORTED, "this version has no matrices over %.100s", ring->name);
+    return EXM_OK;
 }
 
 exm_status xm_check_shape(size_t rows, size_t cols)
@@ -85,6 +116,7 @@ exm_status exm_mat_new(exm_mat **m, exm_ctx *ctx, const exm_ring *ring, size_t r
 {
     XM_REQUIRE(m);
     XM_REQUIRE(ring);
+    XM_TRY(xm_check_ring(ring));
     XM_TRY(xm_check_shape(rows, cols));
     XM_TRY(xm_ctx_resolve(&ctx));
     exm_mat *made = xm_malloc(1, sizeof *made);
@@ -117,57 +149,4 @@ size_t exm_mat_cols(const exm_mat *m)
 const exm_ring *exm_mat_ring(const exm_mat *m)
 {
     return m ? m->ring : NULL;
-}
-
-exm_status exm_mat_bits(size_t *bits, const exm_mat *m)
-{
-    XM_REQUIRE(bits);
-    XM_REQUIRE(m);
-    XM_ENTER(xm_mat_ctx(m));
-    xm_extent extent = {xm_max(m->ring->bits, 1), false};
-    if (!xm_ring_is_modular(m->ring)) {
-        XM_TRY(xm_store_measure(&extent, xm_mat_store(m)));
-        extent.bits = xm_max(extent.bits, xm_outliers_bits(&m->outliers));
-    }
-    *bits = extent.bits;
-    return EXM_OK;
-}
-
-exm_status exm_mat_zero(exm_mat *m)
-{
-    XM_REQUIRE(m);
-    XM_ENTER(xm_mat_ctx(m));
-    exm_mat result = xm_mat_blank_like(m);
-    return xm_mat_finish(m, &result, EXM_OK);
-}
-
-/* Replaces m by the results of a map that reads no matrix. */
-static exm_status generate(exm_mat *m, xm_map map, const exm_ring *modulus)
-{
-    exm_mat result = xm_mat_blank_like(m);
-    exm_status status = xm_ring_is_trivial(m->ring)
-                            ? EXM_OK
-                            : xm_store_map(&result.store, map.bits, map, NULL, NULL, modulus);
-    return xm_mat_finish(m, &result, status);
-}
-
-exm_status exm_mat_identity(exm_mat *m)
-{
-    XM_REQUIRE(m);
-    XM_ENTER(xm_mat_ctx(m));
-    return generate(m, (xm_map){.operation = XM_IDENTITY, .bits = m->ring->bits == 1 ? 1 : 2},
-                    NULL);
-}
-
-exm_status exm_mat_random(exm_mat *m, size_t bits, size_t length, uint64_t seed)
-{
-    (void)length;
-    XM_REQUIRE(m);
-    XM_ENTER(xm_mat_ctx(m));
-    if (xm_ring_is_modular(m->ring))
-        bits = m->ring->bits;
-    else if (bits < 1 || bits >= XM_MAX_BITS)
-        return xm_fail(EXM_BAD_ARGUMENT, "random entries take from 1 to 2^32 - 1 bits, not %zu",
-                       bits);
-    return generate(m, (xm_map){.operation = XM_RANDOM, .bits = bits, .seed = seed}, m->ring);
 }

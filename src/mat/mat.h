@@ -8,12 +8,17 @@
 /* Planes of one width, plus the few entries that are far wider. Where there is such an outlier,
  * the planes hold zero. Both hold residues centred.
  *
+ * A family whose data has another shape keeps it in `stack`, a matrix that this one owns, and
+ * leaves `store` all zeros, to give the context and the shape. A polynomial matrix of length L has
+ * a stack over the base ring with L * rows rows, and none if it is known to be zero.
+ *
  * An operation builds its result in a matrix on the stack, and then passes it to xm_mat_finish.
  * That serves every aliasing, and leaves the output alone on failure. */
 struct exm_mat {
     exm_ring *ring;
     xm_store store;
     xm_outliers outliers;
+    exm_mat *stack;
 };
 
 /* Reading a matrix may move its planes or change their width, though never its value. */
@@ -40,6 +45,11 @@ void xm_mat_clear(exm_mat *m);
 /* Moves the result into c if the status is EXM_OK, and clears it. Returns the status. */
 exm_status xm_mat_finish(exm_mat *c, exm_mat *result, exm_status status);
 
+/* Makes C a matrix over `ring` whose entries are all in its store. */
+void xm_mat_adopt_store(exm_mat *c, const exm_ring *ring);
+
+/* Matrices can be made over the ring. */
+exm_status xm_check_ring(const exm_ring *ring);
 exm_status xm_check_shape(size_t rows, size_t cols);
 exm_status xm_check_same_ctx(const exm_mat *a, const exm_mat *b);
 

@@ -1,36 +1,10 @@
 /* The public products. */
-#include "mat/entries.h"
-#include "mat/product.h"
-#include "mat/ragged.h"
-
-static exm_status multiply_ragged(exm_mat *c, const exm_mat *a, const exm_mat *b)
-{
-    exm_mat transposed = xm_mat_blank_like(a);
-    exm_status status = b ? EXM_OK : exm_mat_transpose(&transposed, a);
-    const exm_mat *left = b ? a : &transposed, *right = b ? b : a;
-    exm_mat result = xm_mat_blank(xm_mat_ctx(a), a->ring, exm_mat_rows(left), exm_mat_cols(right));
-    if (status == EXM_OK)
-        status = xm_mul_ragged(&result, left, right);
-    xm_mat_clear(&transposed);
-    return xm_mat_finish(c, &result, status);
-}
+#include "mat/family.h"
 
 /* C = A B, or A^T A if b is NULL. */
 static exm_status multiply(exm_mat *c, const exm_mat *a, const exm_mat *b)
 {
-    XM_TRY(xm_mat_tidy(xm_mat_unconst(a)));
-    if (b)
-        XM_TRY(xm_mat_tidy(xm_mat_unconst(b)));
-    if (a->outliers.count || (b && b->outliers.count))
-        return multiply_ragged(c, a, b);
-
-    XM_TRY(xm_product(&c->store, xm_mat_store(a), b ? xm_mat_store(b) : NULL, a->ring));
-    xm_outliers_clear(&c->outliers);
-    if (c->ring != a->ring) {
-        exm_ring_free(c->ring);
-        c->ring = xm_ring_keep(a->ring);
-    }
-    return EXM_OK;
+    return xm_family_of(a->ring)->mul(c, a, b);
 }
 
 /* The line that EXACTMAT_VERBOSE asks for. It waits for the product, in order to time it. */

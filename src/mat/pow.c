@@ -8,7 +8,7 @@ static exm_status check_growth(const exm_mat *p, size_t doublings)
     size_t n = exm_mat_rows(p), n_bits = xm_bit_length(n);
     size_t bits = xm_max(p->store.bits, xm_outliers_bits(&p->outliers)) + n_bits;
     doublings = xm_min(doublings, 40);
-    if (xm_ring_is_modular(p->ring) || xm_size_mul(bits, (size_t)1 << doublings) < XM_MAX_BITS)
+    if (p->ring != xm_ring_integers() || xm_size_mul(bits, (size_t)1 << doublings) < XM_MAX_BITS)
         return EXM_OK;
 
     xm_reader reader;

@@ -15,7 +15,7 @@ xm_problem xm_product_problem(const xm_store *a, const xm_store *b, const exm_ri
 {
     const exm_ctx *ctx = a->ctx;
     const xm_store *right = b ? b : a;
-    unsigned engine = ctx->force_engine ? ~(1U << XM_DIRECT) : 0;
+    unsigned engine = ctx->algorithm == XM_RESIDUE ? ~(1U << XM_DIRECT) : 0;
     return (xm_problem){.members = 1,
                         .m = b ? a->layout.rows : a->layout.cols,
                         .k = right->layout.rows,

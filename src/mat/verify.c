@@ -8,6 +8,7 @@
 #include <sys/random.h>
 
 #include "mat/entries.h"
+#include "mat/integers.h"
 
 /* Each vector of `bits`-bit entries misses a wrong product with probability at most 2^-bits
  * ("Freivalds bound"). */
@@ -123,19 +124,9 @@ static exm_status verify(int *equal, const exm_mat *a, const exm_mat *b, const e
     return EXM_OK;
 }
 
-exm_status exm_mat_verify(int *equal, const exm_mat *a, const exm_mat *b, const exm_mat *c)
+exm_status xm_integer_verify(int *equal, const exm_mat *a, const exm_mat *b, const exm_mat *c)
 {
-    XM_REQUIRE(equal);
-    XM_REQUIRE(c);
-    XM_ENTER_WITH(a, b);
-    XM_TRY(xm_check_factors(a, b));
-    XM_TRY(xm_check_product(c, a, b));
     size_t m = exm_mat_rows(a), k = exm_mat_cols(a), n = exm_mat_cols(b);
-    if (m == 0 || n == 0) {
-        *equal = 1;
-        return EXM_OK;
-    }
-
     size_t count = n + k + 2 * m;
     mpz_ptr vectors = xm_malloc(count, sizeof *vectors);
     XM_TRY(xm_allocated(vectors));

@@ -1,0 +1,377 @@
+/* The public operations but products: each checks its arguments, and asks the ring's family. */
+#include "mat/family.h"
+
+static const xm_family *family(const exm_mat *m)
+{
+    return xm_family_of(m->ring);
+}
+
+static bool is_empty(const exm_mat *m)
+{
+    return exm_mat_rows(m) == 0 || exm_mat_cols(m) == 0;
+}
+
+/* ---- Whole matrices ---- */
+
+exm_status exm_mat_bits(size_t *bits, const exm_mat *m)
+{
+    XM_REQUIRE(bits);
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    return family(m)->bits(bits, m);
+}
+
+exm_status exm_mat_length(size_t *length, const exm_mat *m)
+{
+    XM_REQUIRE(length);
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    return family(m)->length(length, m);
+}
+
+exm_status exm_mat_zero(exm_mat *m)
+{
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    exm_mat result = xm_mat_blank_like(m);
+    return xm_mat_finish(m, &result, EXM_OK);
+}
+
+exm_status exm_mat_identity(exm_mat *m)
+{
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    exm_mat result = xm_mat_blank_like(m);
+    return xm_mat_finish(m, &result, family(m)->identity(&result));
+}
+
+exm_status exm_mat_random(exm_mat *m, size_t bits, size_t length, uint64_t seed)
+{
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    exm_mat result = xm_mat_blank_like(m);
+    return xm_mat_finish(m, &result, family(m)->random(&result, bits, length, seed));
+}
+
+/* ---- One entry ---- */
+
+static exm_status check_position(const exm_mat *m, size_t row, size_t col)
+{
+    if (row >= exm_mat_rows(m) || col >= exm_mat_cols(m))
+        return xm_fail(EXM_BAD_ARGUMENT, "entry (%zu, %zu) is outside a %zu x %zu matrix", row, col,
+                       exm_mat_rows(m), exm_mat_cols(m));
+    return EXM_OK;
+}
+
+static exm_status check_power(const exm_ring *ring, size_t power, bool setting)
+{
+    size_t limit = !ring->base ? 1 : setting && ring->degree ? ring->degree : XM_MAX_DIMENSION;
+    if (power >= limit)
+        return xm_fail(EXM_BAD_ARGUMENT, "an entry over %.100s has no coefficient of x^%zu",
+                       ring->name, power);
+    return EXM_OK;
+}
+
+exm_status exm_mat_set_mpz(exm_mat *m, size_t row, size_t col, const mpz_t value)
+{
+    XM_REQUIRE(m);
+    XM_REQUIRE(value);
+    XM_ENTER(xm_mat_ctx(m));
+    XM_TRY(check_position(m, row, col));
+    return family(m)->set(m, row, col, XM_WHOLE_ENTRY, value);
+}
+
+exm_status exm_mat_get_mpz(mpz_t value, const exm_mat *m, size_t row, size_t col)
+{
+    XM_REQUIRE(value);
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    XM_TRY(check_position(m, row, col));
+    return family(m)->get(value, m, row, col, XM_WHOLE_ENTRY);
+}
+
+exm_status exm_mat_set_coeff_mpz(exm_mat *m, size_t row, size_t col, size_t power,
+                                 const mpz_t value)
+{
+    XM_REQUIRE(m);
+    XM_REQUIRE(value);
+    XM_ENTER(xm_mat_ctx(m));
+    XM_TRY(check_position(m, row, col));
+    XM_TRY(check_power(m->ring, power, true));
+    return family(m)->set(m, row, col, power, value);
+}
+
+exm_status exm_mat_get_coeff_mpz(mpz_t value, const exm_mat *m, size_t row, size_t col,
+                                 size_t power)
+{
+    XM_REQUIRE(value);
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    XM_TRY(check_position(m, row, col));
+    XM_TRY(check_power(m->ring, power, false));
+    return family(m)->get(value, m, row, col, power);
+}
+
+/* ---- All entries ---- */
+
+static exm_status check_length(const exm_mat *m, size_t length)
+{
+    if (!m->ring->base && length != 1)
+        return xm_fail(EXM_BAD_ARGUMENT, "an entry over %.100s has one coefficient, not %zu",
+                       m->ring->name, length);
+    return xm_check_shape(xm_size_mul(length, exm_mat_rows(m)), exm_mat_cols(m));
+}
+
+static exm_status check_room(const exm_mat *m, size_t length)
+{
+    size_t needed = 0;
+    if (m->ring->base)
+        XM_TRY(family(m)->length(&needed, m));
+    if (needed > length)
+        return xm_fail(EXM_BAD_ARGUMENT, "an entry of %zu coefficients does not fit in %zu", needed,
+                       length);
+    return EXM_OK;
+}
+
+static exm_status describe_mpz(xm_mpz_array *array, mpz_srcptr values, size_t row_stride,
+                               size_t length, const exm_mat *m)
+{
+    XM_TRY(check_length(m, length));
+    if (!values && !is_empty(m) && length > 0)
+        return xm_fail(EXM_BAD_ARGUMENT, "the array of values is NULL");
+    if (row_stride < exm_mat_cols(m))
+        return xm_fail(EXM_BAD_ARGUMENT, "the row stride %zu is less than the %zu columns",
+                       row_stride, exm_mat_cols(m));
+    *array = (xm_mpz_array){(mpz_ptr)values, row_stride, exm_mat_rows(m), length};
+    return EXM_OK;
+}
+
+static exm_status describe_words(xm_word_array *array, const void *data, const exm_layout *layout,
+                                 size_t length, ptrdiff_t coeff_stride, const exm_mat *m)
+{
+    size_t size = layout->word_size;
+    XM_TRY(check_length(m, length));
+    if (size != 1 && size != 2 && size != 4 && size != 8)
+        return xm_fail(EXM_BAD_ARGUMENT, "a word has 1, 2, 4 or 8 bytes, not %zu", size);
+    if (layout->words == 0 || xm_size_mul(layout->words, 8 * size) >= XM_MAX_BITS)
+        return xm_fail(EXM_BAD_ARGUMENT, "an entry has at least one word and under 2^32 bits");
+    if (!data && !is_empty(m) && length > 0)
+        return xm_fail(EXM_BAD_ARGUMENT, "the array is NULL");
+    *array = (xm_word_array){(unsigned char *)data, *layout, layout->words * size,
+                             exm_mat_rows(m),       length,  coeff_stride};
+    return EXM_OK;
+}
+
+exm_status exm_mat_import_coeffs_mpz(exm_mat *m, mpz_srcptr values, size_t row_stride,
+                                     size_t length)
+{
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    xm_mpz_array array;
+    XM_TRY(describe_mpz(&array, values, row_stride, length, m));
+    exm_mat result = xm_mat_blank_like(m);
+    return xm_mat_finish(m, &result, family(m)->import_mpz(&result, &array));
+}
+
+exm_status exm_mat_export_coeffs_mpz(mpz_ptr values, size_t row_stride, size_t length,
+                                     const exm_mat *m)
+{
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    xm_mpz_array array;
+    XM_TRY(describe_mpz(&array, values, row_stride, length, m));
+    XM_TRY(check_room(m, length));
+    return family(m)->export_mpz(&array, m);
+}
+
+exm_status exm_mat_import_coeffs(exm_mat *m, const void *data, const exm_layout *layout,
+                                 size_t length, ptrdiff_t coeff_stride)
+{
+    XM_REQUIRE(m);
+    XM_REQUIRE(layout);
+    XM_ENTER(xm_mat_ctx(m));
+    xm_word_array array;
+    XM_TRY(describe_words(&array, data, layout, length, coeff_stride, m));
+    exm_mat result = xm_mat_blank_like(m);
+    return xm_mat_finish(m, &result, family(m)->import_words(&result, &array));
+}
+
+exm_status exm_mat_export_coeffs(void *data, const exm_layout *layout, size_t length,
+                                 ptrdiff_t coeff_stride, const exm_mat *m)
+{
+    XM_REQUIRE(layout);
+    XM_REQUIRE(m);
+    XM_ENTER(xm_mat_ctx(m));
+    xm_word_array array;
+    XM_TRY(describe_words(&array, data, layout, length, coeff_stride, m));
+    XM_TRY(check_room(m, length));
+    return family(m)->export_words(&array, m);
+}
+
+exm_status exm_mat_import_mpz(exm_mat *m, mpz_srcptr values, size_t row_stride)
+{
+    XM_REQUIRE(m);
+    return exm_mat_import_coeffs_mpz(m, values, row_stride, 1);
+}
+
+exm_status exm_mat_export_mpz(mpz_ptr values, size_t row_stride, const exm_mat *m)
+{
+    XM_REQUIRE(m);
+    return exm_mat_export_coeffs_mpz(values, row_stride, 1, m);
+}
+
+exm_status exm_mat_import(exm_mat *m, const void *data, const exm_layout *layout)
+{
+    XM_REQUIRE(m);
+    XM_REQUIRE(layout);
+    return exm_mat_import_coeffs(m, data, layout, 1, 0);
+}
+
+exm_status exm_mat_export(void *data, const exm_layout *layout, const exm_mat *m)
+{
+    XM_REQUIRE(layout);
+    XM_REQUIRE(m);
+    return exm_mat_export_coeffs(data, layout, 1, 0, m);
+}
+
+/* ---- Rearranging ---- */
+
+static exm_status carry_over(exm_mat *c, const exm_mat *a)
+{
+    XM_ENTER(xm_mat_ctx(a));
+    return family(a)->carry_over(c, a);
+}
+
+exm_status exm_mat_copy(exm_mat *c, const exm_mat *a)
+{
+    XM_REQUIRE(c);
+    XM_REQUIRE(a);
+    XM_ENTER(xm_mat_ctx(c));
+    size_t rows = exm_mat_rows(a), cols = exm_mat_cols(a);
+    if (xm_mat_ctx(a) == xm_mat_ctx(c))
+        return c == a ? EXM_OK : exm_mat_get_block(c, a, 0, 0, rows, cols);
+    exm_mat result = xm_mat_blank(xm_mat_ctx(c), a->ring, rows, cols);
+    return xm_mat_finish(c, &result, carry_over(&result, a));
+}
+
+exm_status exm_mat_change_ring(exm_mat *c, const exm_mat *a, const exm_ring *ring)
+{
+    XM_REQUIRE(ring);
+    XM_ENTER_WITH(c, a);
+    XM_TRY(xm_check_ring(ring));
+    const xm_family *later = xm_family_of(ring->family > a->ring->family ? ring : a->ring);
+    exm_mat result = xm_mat_blank(xm_mat_ctx(a), ring, exm_mat_rows(a), exm_mat_cols(a));
+    return xm_mat_finish(c, &result, later->change_ring(&result, a));
+}
+
+exm_status exm_mat_transpose(exm_mat *c, const exm_mat *a)
+{
+    XM_ENTER_WITH(c, a);
+    exm_mat result = xm_mat_blank(xm_mat_ctx(a), a->ring, exm_mat_cols(a), exm_mat_rows(a));
+    return xm_mat_finish(c, &result, family(a)->transpose(&result, a));
+}
+
+static exm_status check_region(const exm_mat *m, xm_region r)
+{
+    size_t rows = exm_mat_rows(m), cols = exm_mat_cols(m);
+    if (r.row > rows || r.rows > rows - r.row || r.col > cols || r.cols > cols - r.col)
+        return xm_fail(EXM_BAD_ARGUMENT,
+                       "a %zu x %zu block at (%zu, %zu) does not fit in a %zu x %zu matrix", r.rows,
+                       r.cols, r.row, r.col, rows, cols);
+    return EXM_OK;
+}
+
+exm_status exm_mat_get_block(exm_mat *c, const exm_mat *a, size_t row, size_t col, size_t rows,
+                             size_t cols)
+{
+    XM_ENTER_WITH(c, a);
+    xm_region r = {row, col, rows, cols};
+    XM_TRY(check_region(a, r));
+    exm_mat result = xm_mat_blank(xm_mat_ctx(a), a->ring, rows, cols);
+    return xm_mat_finish(c, &result,
+                         is_empty(&result) ? EXM_OK : family(a)->get_block(&result, a, r));
+}
+
+exm_status exm_mat_set_block(exm_mat *m, size_t row, size_t col, const exm_mat *block)
+{
+    XM_ENTER_WITH(m, block);
+    xm_region r = {row, col, exm_mat_rows(block), exm_mat_cols(block)};
+    XM_TRY(xm_check_operands(m, block));
+    XM_TRY(check_region(m, r));
+    return m == block || is_empty(block) ? EXM_OK : family(m)->set_block(m, r, block);
+}
+
+/* ---- Arithmetic ---- */
+
+static bool same_shape(const exm_mat *a, const exm_mat *b)
+{
+    return exm_mat_rows(a) == exm_mat_rows(b) && exm_mat_cols(a) == exm_mat_cols(b);
+}
+
+static exm_status checked_sum(exm_mat *c, const exm_mat *a, const exm_mat *b,
+                              xm_operation operation)
+{
+    XM_TRY(xm_check_operands(a, b));
+    if (!same_shape(a, b))
+        return xm_fail(EXM_BAD_ARGUMENT,
+                       "the shapes do not fit: cannot %s a %zu x %zu matrix and a %zu x %zu one",
+                       operation == XM_ADD ? "add" : "subtract", exm_mat_rows(a), exm_mat_cols(a),
+                       exm_mat_rows(b), exm_mat_cols(b));
+    exm_mat result = xm_mat_blank_like(a);
+    return xm_mat_finish(c, &result, family(a)->sum(&result, a, b, operation));
+}
+
+exm_status exm_mat_add(exm_mat *c, const exm_mat *a, const exm_mat *b)
+{
+    XM_REQUIRE(b);
+    XM_ENTER_WITH(c, a);
+    return checked_sum(c, a, b, XM_ADD);
+}
+
+exm_status exm_mat_sub(exm_mat *c, const exm_mat *a, const exm_mat *b)
+{
+    XM_REQUIRE(b);
+    XM_ENTER_WITH(c, a);
+    return checked_sum(c, a, b, XM_SUB);
+}
+
+exm_status exm_mat_neg(exm_mat *c, const exm_mat *a)
+{
+    XM_ENTER_WITH(c, a);
+    exm_mat zero = xm_mat_blank_like(a);
+    exm_status status = checked_sum(c, &zero, a, XM_SUB);
+    xm_mat_clear(&zero);
+    return status;
+}
+
+exm_status exm_mat_scale(exm_mat *c, const mpz_t alpha, const exm_mat *a)
+{
+    XM_REQUIRE(alpha);
+    XM_ENTER_WITH(c, a);
+    exm_mat result = xm_mat_blank_like(a);
+    return xm_mat_finish(c, &result, family(a)->scale(&result, alpha, a));
+}
+
+exm_status exm_mat_equal(int *equal, const exm_mat *a, const exm_mat *b)
+{
+    XM_REQUIRE(equal);
+    XM_ENTER_WITH(a, b);
+    XM_TRY(xm_check_operands(a, b));
+    if (same_shape(a, b) && !is_empty(a))
+        return family(a)->equal(equal, a, b);
+    *equal = same_shape(a, b);
+    return EXM_OK;
+}
+
+exm_status exm_mat_verify(int *equal, const exm_mat *a, const exm_mat *b, const exm_mat *c)
+{
+    XM_REQUIRE(equal);
+    XM_REQUIRE(c);
+    XM_ENTER_WITH(a, b);
+    XM_TRY(xm_check_factors(a, b));
+    XM_TRY(xm_check_product(c, a, b));
+    if (!is_empty(c))
+        return family(a)->verify(equal, a, b, c);
+    *equal = 1;
+    return EXM_OK;
+}

@@ -1,0 +1,91 @@
+/* The table of operations that each family of rings implements.
+ *
+ * The public functions in api.c check their arguments, take the context's lock, and call these.
+ * Unless said otherwise, the output `c` is a blank matrix with the ring and shape of the result,
+ * distinct from every input, and the caller clears it on failure. Any matrix may be empty.
+ */
+#ifndef XM_MAT_FAMILY_H
+#define XM_MAT_FAMILY_H
+
+#include "mat/mat.h"
+
+typedef struct {
+    size_t row, col, rows, cols;
+} xm_region;
+
+/* The caller's arrays, for a matrix of `rows` rows with `length` coefficients in each entry. The
+ * accessors number rows as a stack does: coefficient k of row i is in row k * rows + i. */
+typedef struct {
+    mpz_ptr values;
+    size_t row_stride, rows, length;
+} xm_mpz_array;
+
+typedef struct {
+    unsigned char *data;
+    exm_layout layout;
+    size_t bytes; /* in one coefficient */
+    size_t rows, length;
+    ptrdiff_t coeff_stride;
+} xm_word_array;
+
+static inline mpz_ptr xm_mpz_array_at(const xm_mpz_array *a, size_t row, size_t col)
+{
+    size_t power = row < a->rows ? 0 : row / a->rows;
+    return a->values + ((row - power * a->rows) * a->row_stride + col) * a->length + power;
+}
+
+static inline unsigned char *xm_word_array_at(const xm_word_array *a, size_t row, size_t col,
+                                              size_t byte)
+{
+    const exm_layout *l = &a->layout;
+    size_t power = row < a->rows ? 0 : row / a->rows;
+    ptrdiff_t element = (ptrdiff_t)(row - power * a->rows) * l->row_stride +
+                        (ptrdiff_t)col * l->col_stride + (ptrdiff_t)power * a->coeff_stride +
+                        (ptrdiff_t)(byte / l->word_size) * l->word_stride;
+    return a->data + element * (ptrdiff_t)l->word_size + byte % l->word_size;
+}
+
+/* As a power, this stands for the whole entry: a constant to set, or one that must be to get. */
+#define XM_WHOLE_ENTRY SIZE_MAX
+
+typedef struct {
+    exm_status (*identity)(exm_mat *c);
+    exm_status (*random)(exm_mat *c, size_t bits, size_t length, uint64_t seed);
+    exm_status (*bits)(size_t *bits, const exm_mat *m);
+    exm_status (*length)(size_t *length, const exm_mat *m);
+
+    /* `set` changes m in place, at a power that the ring has. `get` may ask for any power of a
+     * polynomial, and an export for any length that is no less than the matrix's own. */
+    exm_status (*set)(exm_mat *m, size_t row, size_t col, size_t power, const mpz_t value);
+    exm_status (*get)(mpz_t value, const exm_mat *m, size_t row, size_t col, size_t power);
+    exm_status (*import_mpz)(exm_mat *c, const xm_mpz_array *array);
+    exm_status (*export_mpz)(const xm_mpz_array *array, const exm_mat *m);
+    exm_status (*import_words)(exm_mat *c, const xm_word_array *array);
+    exm_status (*export_words)(const xm_word_array *array, const exm_mat *m);
+
+    /* C = A, from another context. */
+    exm_status (*carry_over)(exm_mat *c, const exm_mat *a);
+    /* Of the two rings' families, the later in xm_ring_family is asked. */
+    exm_status (*change_ring)(exm_mat *c, const exm_mat *a);
+    exm_status (*transpose)(exm_mat *c, const exm_mat *a);
+    /* The region fits and is not empty. `set_block` changes m in place, or not at all. */
+    exm_status (*get_block)(exm_mat *c, const exm_mat *a, xm_region region);
+    exm_status (*set_block)(exm_mat *m, xm_region region, const exm_mat *block);
+
+    /* XM_ADD or XM_SUB. */
+    exm_status (*sum)(exm_mat *c, const exm_mat *a, const exm_mat *b, xm_operation operation);
+    exm_status (*scale)(exm_mat *c, const mpz_t alpha, const exm_mat *a);
+    /* A B, or A^T A if b is NULL. So that its memory may serve again, C is here the caller's own:
+     * of any ring and shape, perhaps A or B, and to be left alone on failure. */
+    exm_status (*mul)(exm_mat *c, const exm_mat *a, const exm_mat *b);
+    /* The shapes agree, and C is not empty. */
+    exm_status (*equal)(int *equal, const exm_mat *a, const exm_mat *b);
+    exm_status (*verify)(int *equal, const exm_mat *a, const exm_mat *b, const exm_mat *c);
+} xm_family;
+
+extern const xm_family xm_integer_family;
+
+/* NULL if this build has no matrices over the ring; no matrix has such a ring. */
+const xm_family *xm_family_of(const exm_ring *ring);
+
+#endif
