@@ -1,5 +1,9 @@
 EXTRA_DIST += bench/README.md bench/sweep.py
 
+noinst_PROGRAMS += bench/exactmat-tune
+bench_exactmat_tune_SOURCES = bench/tune.c bench/fit.c bench/fit.h bench/timing.c bench/timing.h
+bench_exactmat_tune_LDADD = libinternal.la
+
 if HAVE_FLINT
 noinst_PROGRAMS += bench/exactmat-bench
 bench_exactmat_bench_SOURCES = \

@@ -80,44 +80,50 @@ __global__ void decode_digits(const __grid_constant__ xm_decode job)
 using entry_words = uint32_t[4];
 using columns = int32_t[2][2][4]; /* [pair of entries][B][as the instruction has them] */
 
-/* One step is 16 planes of residues. Past the last plane any bytes will do: their weights are 0. */
-__device__ __forceinline__ void load_step(entry_words &x, const xm_decode &job,
-                                          const uint8_t *residues, unsigned step)
+static_assert(XM_TABLE_UNIT == 4 && XM_COLUMN_UNIT % WARP == 0);
+
+/* A step is 16 planes of residues, of which a lane loads four. Past the last plane any bytes will
+ * do: their weights are zero. */
+__device__ __forceinline__ unsigned plane_of(const xm_decode &job, unsigned step, unsigned j)
 {
-    unsigned last = unsigned(job.table.inputs) - 1;
-    for (unsigned j = 0; j < 4; j++) {
-        size_t plane = min(16 * step + 4 * (threadIdx.x % 4) + j, last);
-        x[j] = __ldg(reinterpret_cast<const uint32_t *>(residues + plane * job.in.plane_stride));
-    }
+    return min(16 * step + 4 * (threadIdx.x % 4) + j, unsigned(job.table.inputs) - 1);
 }
 
-__device__ __forceinline__ void multiply_step(columns &d, const entry_words &x,
-                                              const xm_decode_table &table, unsigned first_row,
-                                              unsigned step)
+__device__ __forceinline__ uint32_t load_word(const uint8_t *from)
+{
+    return __ldg(reinterpret_cast<const uint32_t *>(from));
+}
+
+/* The lane's weights for rows 0 to 3 and step 0. A step on is 8 further, and a row 2 table.words.
+ */
+__device__ __forceinline__ const uint2 *first_weights(const xm_decode_table &table)
 {
     unsigned g = threadIdx.x % WARP / 4, t = threadIdx.x % 4;
-    unsigned word = (first_row + g / 2) * unsigned(table.words) + 4 * step + t;
-    uint2 weights = __ldg(reinterpret_cast<const uint2 *>(table.weights) + 2 * word + g % 2);
+    return reinterpret_cast<const uint2 *>(table.weights) +
+           2 * (g / 2 * unsigned(table.words) + t) + g % 2;
+}
+
+__device__ __forceinline__ void multiply_step(columns &d, const entry_words &x, uint2 weights)
+{
     for (unsigned pair = 0; pair < 2; pair++) {
-        mma_unsigned_by_signed(d[pair][0], x[2 * pair], x[2 * pair + 1], weights.x);
-        mma_unsigned_by_signed(d[pair][1], x[2 * pair], x[2 * pair + 1], weights.y);
+        mma_unsigned_by_signed(d[pair][0], x[2 * pair], x[2 * pair + 1], weights.x, d[pair][0]);
+        mma_unsigned_by_signed(d[pair][1], x[2 * pair], x[2 * pair + 1], weights.y, d[pair][1]);
     }
 }
 
-/* Turns four rows for four entries, in each lane, into the same rows for one. */
+/* Turns one row for four entries, in each lane, into four rows for one. */
 struct exchange {
     __align__(16) int64_t sums[4][WARP + 2];
 
-    __device__ void put(const columns &d)
+    /* Up to 256 inputs, two columns add up within 32 bits ("column bound"). */
+    template <typename TwoColumns> __device__ void put(const columns &d)
     {
         unsigned g = threadIdx.x % WARP / 4, t = threadIdx.x % 4;
         __syncwarp();
         for (unsigned pair = 0; pair < 2; pair++) {
-            long long sum[2];
-            for (unsigned i = 0; i < 2; i++)
-                sum[i] = d[pair][0][2 * i] + d[pair][1][2 * i] * 0x100LL +
-                         d[pair][0][2 * i + 1] * 0x10000LL + d[pair][1][2 * i + 1] * 0x1000000LL;
-            *reinterpret_cast<longlong2 *>(&sums[t][4 * g + 2 * pair]) = {sum[0], sum[1]};
+            auto two = [&](unsigned c) { return d[pair][0][c] + TwoColumns(d[pair][1][c]) * 256; };
+            *reinterpret_cast<longlong2 *>(&sums[t][4 * g + 2 * pair]) = {
+                two(0) + two(1) * 65536LL, two(2) + two(3) * 65536LL};
         }
         __syncwarp();
     }
@@ -128,119 +134,192 @@ struct exchange {
     }
 };
 
+/* What the two quotients are multiplied by in a row. */
+template <bool MODULAR>
+__device__ __forceinline__ uint2 factors_of(const xm_decode &job, unsigned row)
+{
+    return {__ldg(job.table.wrap + row),
+            MODULAR && row >= XM_ROW_LIMBS ? __ldg(job.modulus.n + row - XM_ROW_LIMBS) : 0};
+}
+
 /* One entry, as the rows of the table go by. */
-struct entry {
-    uint32_t *to; /* its next limb, or null if the lane has no entry */
+template <bool MODULAR> struct entry {
+    const xm_decode &job;
+    size_t at;
+    bool exists;
+    uint32_t *to = static_cast<uint32_t *>(job.out.data) + at;
     uint32_t crt_quotient = 0, ring_quotient = 0;
     bool doubtful = false;
     int64_t carry = 0;
 
-    __device__ void take_fractions(const xm_decode &job, int64_t crt, int64_t ring)
+    __device__ void take(unsigned row, int64_t sum, uint2 factors)
     {
-        crt_quotient = uint32_t((crt + (1 << (XM_FRACTION_BITS - 1))) >> XM_FRACTION_BITS);
-        if (job.modulus.width) {
-            ring += int64_t(uint64_t(crt_quotient) * __ldg(job.table.wrap + XM_ROW_RING)) +
-                    job.table.half;
-            ring_quotient = uint32_t(ring >> XM_FRACTION_BITS);
-            doubtful = (uint32_t(ring) & ((1U << XM_FRACTION_BITS) - 1)) >= job.table.doubt;
+        if (row == XM_ROW_CRT) {
+            crt_quotient = uint32_t((sum + (1 << (XM_FRACTION_BITS - 1))) >> XM_FRACTION_BITS);
+            return;
         }
+        sum += int64_t(uint64_t(crt_quotient) * factors.x);
+        if (row == XM_ROW_RING) {
+            sum += job.table.half;
+            ring_quotient = uint32_t(sum >> XM_FRACTION_BITS);
+            doubtful = (uint32_t(sum) & ((1U << XM_FRACTION_BITS) - 1)) >= job.table.doubt;
+            return;
+        }
+        carry += sum - (MODULAR ? int64_t(uint64_t(ring_quotient) * factors.y) : 0);
+        if (exists)
+            *to = uint32_t(carry);
+        to += job.out.plane_stride;
+        carry >>= 32;
     }
 
-    __device__ void take_limb(const xm_decode &job, unsigned row, int64_t sum)
+    __device__ void finish() const
     {
-        carry += sum + int64_t(uint64_t(crt_quotient) * __ldg(job.table.wrap + row));
-        if (job.modulus.width)
-            carry -= int64_t(uint64_t(ring_quotient) * __ldg(job.modulus.n + row - XM_ROW_LIMBS));
-        if (to) {
-            *to = uint32_t(carry);
-            to += job.out.plane_stride;
-        }
-        carry >>= 32;
+        if (MODULAR && doubtful && exists)
+            xm_settle(&job.out, at, &job.modulus);
     }
 };
 
-/* Takes 4 CHUNKS rows of the table at once. With HELD > 0 the residues fit in that many steps, and
- * stay in registers; otherwise they are read again for each set of rows. */
-template <unsigned CHUNKS, unsigned HELD>
-__global__ void __launch_bounds__(THREADS, HELD ? 4 : 2)
-    decode_residues(const __grid_constant__ xm_decode job, unsigned per_row)
+/* For up to 16 STEPS inputs. The table stays in registers while a warp goes down `height` rows,
+ * loading each while it works on the one before. */
+template <unsigned STEPS, bool MODULAR>
+__global__ void __launch_bounds__(THREADS, 3)
+    decode_narrow(const __grid_constant__ xm_decode job, unsigned across, unsigned height)
 {
-    static_assert(4 * CHUNKS <= XM_TABLE_SLACK && XM_TABLE_UNIT == 4 && XM_COLUMN_UNIT % WARP == 0);
+    constexpr unsigned CHUNKS = STEPS + 1;
+    __shared__ exchange exchanges[WARPS];
+    __shared__ uint2 factors[4 * CHUNKS];
+    unsigned table_rows = XM_ROW_LIMBS + unsigned(job.out.width);
+    if (threadIdx.x < table_rows)
+        factors[threadIdx.x] = factors_of<MODULAR>(job, threadIdx.x);
+    __syncthreads();
+
+    exchange &own = exchanges[threadIdx.x / WARP];
+    unsigned warp = blockIdx.x * WARPS + threadIdx.x / WARP, lane = threadIdx.x % WARP;
+    unsigned row = warp / across * height, col = warp % across * WARP;
+    unsigned end = unsigned(xm_min(row + height, job.out.rows));
+    if (row >= end || (job.lower && col >= end))
+        return;
+
+    uint2 weights[CHUNKS][STEPS];
+    uint32_t offsets[STEPS][4];
+    entry_words next[STEPS];
+    const uint8_t *residues =
+        static_cast<uint8_t *>(job.in.data) + input_at(job, row, col + lane / 4 * 4);
+#pragma unroll
+    for (unsigned step = 0; step < STEPS; step++) {
+        for (unsigned j = 0; j < 4; j++) {
+            offsets[step][j] = plane_of(job, step, j) * unsigned(job.in.plane_stride);
+            next[step][j] = load_word(residues + offsets[step][j]);
+        }
+        for (unsigned c = 0; c < CHUNKS; c++)
+            weights[c][step] = __ldg(first_weights(job.table) + 32 * STEPS * c + 8 * step);
+    }
+
+    bool exists = col + lane < job.out.cols;
+    for (size_t at = output_at(job, row, col + lane); row < end; row++, at += job.out.row_stride) {
+        entry_words x[STEPS];
+        residues += row + 1 < end ? job.in.row_stride : 0;
+#pragma unroll
+        for (unsigned step = 0; step < STEPS; step++) {
+            for (unsigned j = 0; j < 4; j++) {
+                x[step][j] = next[step][j];
+                next[step][j] = load_word(residues + offsets[step][j]);
+            }
+            transpose_bytes(x[step]);
+        }
+        entry<MODULAR> e = {job, at, exists};
+#pragma unroll
+        for (unsigned c = 0; c < CHUNKS && 4 * c < table_rows; c++) {
+            columns d = {};
+            for (unsigned step = 0; step < STEPS; step++)
+                multiply_step(d, x[step], weights[c][step]);
+            own.put<int32_t>(d);
+#pragma unroll
+            for (unsigned r = 4 * c; r < 4 * c + 4 && r < table_rows; r++)
+                e.take(r, own.get(r % 4), factors[r]);
+        }
+        e.finish();
+    }
+}
+
+/* For any number of inputs. The residues are read again for each 16 rows of the table. */
+template <bool MODULAR>
+__global__ void __launch_bounds__(THREADS, 2)
+    decode_wide(const __grid_constant__ xm_decode job, unsigned across, unsigned)
+{
+    constexpr unsigned CHUNKS = XM_TABLE_SLACK / 4;
     __shared__ exchange exchanges[WARPS];
     exchange &own = exchanges[threadIdx.x / WARP];
     unsigned warp = blockIdx.x * WARPS + threadIdx.x / WARP, lane = threadIdx.x % WARP;
-    size_t row = warp / per_row, col = size_t(warp % per_row) * WARP;
+    unsigned row = warp / across, col = warp % across * WARP;
     if (row >= job.out.rows || (job.lower && col > row))
         return;
 
     const uint8_t *residues =
-        static_cast<uint8_t *>(job.in.data) + input_at(job, row, col) + lane / 4 * 4;
-    unsigned steps = unsigned(job.table.words) / 4, rows = XM_ROW_LIMBS + unsigned(job.out.width);
-    size_t at = output_at(job, row, col + lane);
-    entry e = {col + lane < job.out.cols ? static_cast<uint32_t *>(job.out.data) + at : nullptr};
+        static_cast<uint8_t *>(job.in.data) + input_at(job, row, col + lane / 4 * 4);
+    unsigned words = unsigned(job.table.words), table_rows = XM_ROW_LIMBS + unsigned(job.out.width);
+    entry<MODULAR> e = {job, output_at(job, row, col + lane), col + lane < job.out.cols};
 
-    entry_words held[HELD + 1];
-#pragma unroll
-    for (unsigned step = 0; step != HELD; step++)
-        if (step < steps)
-            load_step(held[step], job, residues, step);
-#pragma unroll
-    for (unsigned step = 0; step != HELD; step++)
-        if (step < steps)
-            transpose_bytes(held[step]);
-
-    for (unsigned first = 0; first < rows; first += 4 * CHUNKS) {
+    for (unsigned first = 0; first < table_rows; first += 4 * CHUNKS) {
+        const uint2 *weights = first_weights(job.table) + 2 * first * words;
         columns d[CHUNKS] = {};
-#pragma unroll(HELD ? HELD : 2)
-        for (unsigned step = 0; step < (HELD ? HELD : steps); step++) {
-            entry_words &x = held[HELD ? step : 0];
-            if (!HELD) {
-                load_step(x, job, residues, step);
-                transpose_bytes(x);
-            }
-#pragma unroll
+#pragma unroll 3
+        for (unsigned step = 0; step < words / 4; step++, weights += 8) {
+            entry_words x;
+            for (unsigned j = 0; j < 4; j++)
+                x[j] = load_word(residues + plane_of(job, step, j) * job.in.plane_stride);
+            transpose_bytes(x);
             for (unsigned c = 0; c < CHUNKS; c++)
-                if (!HELD || step < steps)
-                    multiply_step(d[c], x, job.table, first + 4 * c, step);
+                multiply_step(d[c], x, __ldg(weights + 8 * c * words));
         }
-
 #pragma unroll
-        for (unsigned c = 0; c < CHUNKS && first + 4 * c < rows; c++) {
-            own.put(d[c]);
-            if (first + c == 0)
-                e.take_fractions(job, own.get(XM_ROW_CRT), own.get(XM_ROW_RING));
+        for (unsigned c = 0; c < CHUNKS && first + 4 * c < table_rows; c++) {
+            own.put<int64_t>(d[c]);
 #pragma unroll
             for (unsigned i = 0; i < 4; i++)
-                if (unsigned r = first + 4 * c + i; r >= XM_ROW_LIMBS && r < rows)
-                    e.take_limb(job, r, own.get(i));
+                if (unsigned r = first + 4 * c + i; r < table_rows)
+                    e.take(r, own.get(i), factors_of<MODULAR>(job, r));
         }
     }
-    if (e.doubtful && e.to)
-        xm_settle(&job.out, at, &job.modulus);
+    e.finish();
+}
+
+dim3 grid_for(const xm_decode &job, size_t count, unsigned per_block)
+{
+    return {blocks_for(count, per_block), 1, unsigned(job.members)};
+}
+
+template <bool MODULAR> exm_status decode_residues(const call &cuda, const xm_decode &job)
+{
+    constexpr size_t MOST_STEPS = 3, ENOUGH_WARPS = 8192, GREATEST_HEIGHT = 16;
+    constexpr decltype(&decode_wide<MODULAR>) kernels[] = {
+        decode_wide<MODULAR>, decode_narrow<1, MODULAR>, decode_narrow<2, MODULAR>,
+        decode_narrow<3, MODULAR>};
+    size_t across = xm_div_up(job.out.cols, WARP), steps = job.table.words / 4;
+    bool narrow = steps <= MOST_STEPS && XM_ROW_LIMBS + job.out.width <= 4 * (steps + 1) &&
+                  job.table.inputs * job.in.plane_stride <= UINT32_MAX;
+    size_t height = narrow ? xm_min(xm_div_up(job.members * job.out.rows * across, ENOUGH_WARPS),
+                                    GREATEST_HEIGHT)
+                           : 1;
+    return cuda.launch("decoding", kernels[narrow ? steps : 0],
+                       grid_for(job, xm_div_up(job.out.rows, height) * across, WARPS), THREADS, job,
+                       unsigned(across), unsigned(height));
 }
 
 } // namespace
 
 exm_status decode(xm_backend *backend, const xm_decode *job)
 {
-    constexpr unsigned HELD = 3;
     XM_CALL(backend);
     const xm_planes &out = job->out;
-    auto grid = [&](size_t count, unsigned per_block) {
-        return dim3(blocks_for(count, per_block), 1, unsigned(job->members));
-    };
-    if (out.limb_size == 1) {
-        size_t per_row = xm_div_up(out.cols, 16);
-        return cuda.launch("decoding", decode_bytes, grid(out.rows * per_row, THREADS), THREADS,
-                           *job, per_row, is_aligned(out, 16));
-    }
-    if (!job->table.weights)
-        return cuda.launch("decoding", decode_digits, grid(out.rows * out.cols, THREADS), THREADS,
-                           *job);
-    unsigned per_row = unsigned(xm_div_up(out.cols, WARP));
-    return cuda.launch(
-        "decoding", job->table.words <= 4 * HELD ? decode_residues<1, HELD> : decode_residues<4, 0>,
-        grid(out.rows * per_row, WARPS), THREADS, *job, per_row);
+    if (job->table.weights)
+        return (job->modulus.width ? decode_residues<true> : decode_residues<false>)(cuda, *job);
+    if (out.limb_size > 1)
+        return cuda.launch("decoding", decode_digits, grid_for(*job, out.rows * out.cols, THREADS),
+                           THREADS, *job);
+    size_t per_row = xm_div_up(out.cols, 16);
+    return cuda.launch("decoding", decode_bytes, grid_for(*job, out.rows * per_row, THREADS),
+                       THREADS, *job, per_row, is_aligned(out, 16));
 }
 
 } // namespace xm

@@ -1,9 +1,4 @@
-/* Encoding: limb planes to byte planes. The dot products with the table run on the tensor cores.
- *
- * A quad is four entries that are neighbours along k, and so make one word of each plane. A warp
- * takes 32 quads: 128 entries of a row of A, or four rows by 32 columns of B. The block's words
- * pass through shared memory, which transposes B and makes every store whole sectors.
- */
+/* Encoding: limb planes to byte planes. The dot products with the table run on the tensor cores. */
 #include "gpu/gpu.cuh"
 #include "gpu/mma.cuh"
 
@@ -14,182 +9,173 @@ namespace
 
 constexpr unsigned WARPS = 8, THREADS = WARPS * WARP;
 
-/* Each round stages the planes of 16 rows of the table, or of 16 digits. The padding keeps both
- * the stores and the loads clear of bank conflicts. */
-constexpr unsigned ROUND_ROWS = 16, WARP_STRIDE = WARP + 4, PLANE_STRIDE = WARPS * WARP_STRIDE + 4;
-
-template <bool BY_COLUMNS> struct block_tile {
-    static constexpr unsigned LINES = BY_COLUMNS ? WARP : WARPS;
-    static constexpr unsigned DEPTH = 4 * THREADS / LINES;
+/* A block's LINES x DEPTH entries of an operand. A quad is four of them that are neighbours along
+ * k, and so make one word of each plane. */
+template <bool BY_COLUMNS, unsigned LINES, unsigned DEPTH> struct tile {
+    static_assert(XM_GPU_DEPTH_UNIT % DEPTH == 0);
 
     const xm_encode &job;
-    size_t line, k, member_at;
+    size_t first_line, first_k;
     bool whole; /* inside the operand, and aligned for vector loads */
 
-    __device__ block_tile(const xm_encode &encoding, bool aligned) : job(encoding)
+    __device__ tile(const xm_encode &encoding, bool aligned) : job(encoding)
     {
         unsigned along_k = unsigned(job.out.depth / DEPTH);
-        line = size_t(blockIdx.x / along_k) * LINES;
-        k = blockIdx.x % along_k * DEPTH;
-        member_at = blockIdx.z * job.in_step;
-        whole = aligned && line + LINES <= (BY_COLUMNS ? job.in.cols : job.in.rows) &&
-                k + DEPTH <= (BY_COLUMNS ? job.in.rows : job.in.cols);
+        first_line = size_t(blockIdx.x / along_k) * LINES;
+        first_k = blockIdx.x % along_k * DEPTH;
+        whole = aligned && first_line + LINES <= (BY_COLUMNS ? job.in.cols : job.in.rows) &&
+                first_k + DEPTH <= (BY_COLUMNS ? job.in.rows : job.in.cols);
     }
 
-    /* Entries outside the operand are zero. */
-    __device__ uint32_t limb(size_t row, size_t col, size_t l) const
+    static dim3 grid(const xm_encode &job)
+    {
+        size_t lines = BY_COLUMNS ? job.in.cols : job.in.rows;
+        return {unsigned(xm_div_up(lines, LINES) * (job.out.depth / DEPTH)), 1,
+                unsigned(job.members)};
+    }
+
+    /* Limb l of a quad. Entries outside the operand are zero. */
+    template <typename Limb> __device__ uint4 load_quad(unsigned line, unsigned k, size_t l) const
     {
         const xm_planes &in = job.in;
-        return row < in.rows && col < in.cols
-                   ? xm_stored_limb(&in, member_at + xm_at(&in, row, col), l)
-                   : 0;
-    }
-
-    __device__ void four_limbs(uint32_t (&x)[4], size_t row, size_t col, size_t l) const
-    {
-        const xm_planes &in = job.in;
-        size_t at = l * in.plane_stride + member_at + xm_at(&in, row, col);
-        if (whole && in.limb_size == 4) {
-            uint4 v = __ldg(reinterpret_cast<const uint4 *>(static_cast<uint32_t *>(in.data) + at));
-            x[0] = v.x, x[1] = v.y, x[2] = v.z, x[3] = v.w;
-        } else {
-            for (unsigned e = 0; e < 4; e++)
-                x[e] = limb(row, col + e, l);
+        size_t row = BY_COLUMNS ? first_k + k : first_line + line;
+        size_t col = BY_COLUMNS ? first_line + line : first_k + k,
+               step = BY_COLUMNS ? in.row_stride : 1;
+        const Limb *from = static_cast<const Limb *>(in.data) + blockIdx.z * job.in_step +
+                           l * in.plane_stride + xm_at(&in, row, col);
+        if (whole && !BY_COLUMNS && sizeof(Limb) == 4)
+            return __ldg(reinterpret_cast<const uint4 *>(from));
+        uint32_t x[4];
+        for (unsigned e = 0; e < 4; e++) {
+            bool inside = whole || (row + (BY_COLUMNS ? e : 0) < in.rows &&
+                                    col + (BY_COLUMNS ? 0 : e) < in.cols);
+            x[e] = inside ? __ldg(from + e * step) : 0;
         }
+        return {x[0], x[1], x[2], x[3]};
     }
 
-    /* Where a warp stages quad `index` of its row of A, or of its 32 columns of B. */
-    __device__ static unsigned place_of(unsigned index)
+    /* In plane 0. */
+    __device__ int8_t *out(unsigned line, unsigned k) const
     {
-        return BY_COLUMNS ? index : index % 8 * 4 + index / 8;
-    }
-
-    /* Writes `count` staged planes, each byte lowered by 128, as those from `first` on. */
-    __device__ void write_planes(const uint32_t *staged, size_t first, unsigned count) const
-    {
-        constexpr unsigned PER_PLANE = THREADS / 4, PER_LINE = DEPTH / 16;
-        unsigned own_line = threadIdx.x % PER_PLANE / PER_LINE, piece = threadIdx.x % PER_LINE;
-        unsigned plane = threadIdx.x / PER_PLANE, step = BY_COLUMNS ? WARP_STRIDE : 4;
-        const uint32_t *from = staged + plane * PLANE_STRIDE +
-                               (BY_COLUMNS ? 4 * piece * WARP_STRIDE + own_line
-                                           : own_line * WARP_STRIDE + place_of(4 * piece));
-        int8_t *to = job.out.data + (first + plane) * job.out.plane_stride +
-                     (blockIdx.z * job.out.lines + line + own_line) * job.out.depth + k +
-                     16 * piece;
-        __syncthreads();
-        for (; plane < count && line + own_line < job.out.lines; plane += 4) {
-            *reinterpret_cast<uint4 *>(to) = {from[0] ^ 0x80808080, from[step] ^ 0x80808080,
-                                              from[2 * step] ^ 0x80808080,
-                                              from[3 * step] ^ 0x80808080};
-            from += 4 * PLANE_STRIDE;
-            to += 4 * job.out.plane_stride;
-        }
-        __syncthreads();
+        const xm_operand &planes = job.out;
+        return planes.data + (blockIdx.z * planes.lines + first_line + line) * planes.depth +
+               first_k + k;
     }
 };
 
-/* ---- Digits: a thread takes a quad. Adding 128 to every byte leaves each digit plus 128. ---- */
+/* Stores four words of digits in 0..255, each lowered by 128. */
+__device__ __forceinline__ void store_digits(int8_t *to, const uint32_t (&x)[4])
+{
+    *reinterpret_cast<uint4 *>(to) = {x[0] ^ 0x80808080, x[1] ^ 0x80808080, x[2] ^ 0x80808080,
+                                      x[3] ^ 0x80808080};
+}
 
-template <bool BY_COLUMNS>
+/* ---- Digits: a thread takes four quads. Adding 128 to every byte leaves each digit plus 128. ----
+ */
+
+template <bool BY_COLUMNS> using digit_tile = tile<BY_COLUMNS, 32, 128>;
+
+template <bool BY_COLUMNS, typename Limb>
 __global__ void __launch_bounds__(THREADS)
     encode_digits(const __grid_constant__ xm_encode job, bool aligned)
 {
-    __shared__ uint32_t staged[ROUND_ROWS * PLANE_STRIDE];
-    const block_tile<BY_COLUMNS> tile(job, aligned);
-    unsigned warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
-    uint32_t *own = staged + warp * WARP_STRIDE + tile.place_of(lane);
-    uint32_t sign[4] = {}, carry[4] = {};
+    const digit_tile<BY_COLUMNS> t(job, aligned);
+    unsigned line = BY_COLUMNS ? threadIdx.x / 2 % 32 : threadIdx.x / 8;
+    unsigned k = 16 * (BY_COLUMNS ? threadIdx.x / 64 * 2 + threadIdx.x % 2 : threadIdx.x % 8);
+    if (t.first_line + line >= job.out.lines)
+        return;
+    int8_t *to = t.out(line, k);
+    uint32_t limbs[4][4] = {}, carries = 0;
+    size_t planes = sizeof(Limb) == 1 ? 1 : job.planes;
 
-    for (size_t first = 0; first < job.planes; first += ROUND_ROWS) {
-        unsigned count = unsigned(xm_min(ROUND_ROWS, job.planes - first));
-        uint32_t x[4][4];
+    for (size_t l = 0; 4 * l < planes; l++) {
+        uint32_t words[4][4];
 #pragma unroll
-        for (unsigned i = 0; i < 4; i++) {
-            size_t l = first / 4 + i;
-            if (l < job.in.width && BY_COLUMNS)
-                for (unsigned e = 0; e < 4; e++)
-                    x[i][e] = tile.limb(tile.k + 4 * warp + e, tile.line + lane, l);
-            else if (l < job.in.width)
-                tile.four_limbs(x[i], tile.line + warp, tile.k + 4 * lane, l);
+        for (unsigned q = 0; q < 4; q++) {
+            uint32_t(&x)[4] = limbs[q];
+            uint4 next = l < job.in.width ? t.template load_quad<Limb>(line, k + 4 * q, l)
+                                          : uint4{xm_sign_of(x[0]), xm_sign_of(x[1]),
+                                                  xm_sign_of(x[2]), xm_sign_of(x[3])};
+            x[0] = next.x, x[1] = next.y, x[2] = next.z, x[3] = next.w;
         }
 #pragma unroll
-        for (unsigned i = 0; i < 4 && 4 * i < count; i++) {
-            for (unsigned e = 0; e < 4; e++) {
-                uint32_t limb = first / 4 + i < job.in.width ? x[i][e] : sign[e];
-                sign[e] = xm_sign_of(limb);
-                x[i][e] = limb + 0x80808080 + carry[e];
-                carry[e] = x[i][e] < limb;
+        for (unsigned q = 0; q < 4; q++) {
+            uint32_t digits[4];
+            for (unsigned e = 0, bit = 1 << 4 * q; e < 4; e++, bit *= 2) {
+                digits[e] = limbs[q][e] + 0x80808080 + (carries & bit ? 1 : 0);
+                carries = digits[e] < limbs[q][e] ? carries | bit : carries & ~bit;
             }
-            transpose_bytes(x[i]);
+            transpose_bytes(digits);
             for (unsigned j = 0; j < 4; j++)
-                own[(4 * i + j) * PLANE_STRIDE] = x[i][j];
+                words[j][q] = digits[j];
         }
-        tile.write_planes(staged, first, count);
+#pragma unroll
+        for (unsigned j = 0; j < 4 && 4 * l + j < planes; j++, to += job.out.plane_stride)
+            store_digits(to, words[j]);
     }
 }
 
 /* ---- Residues ----
- * The table is the A of 16 products at once, and their Bs are the warp's 128 entries. Product
- * [u][e] has, as its column g, element e of the quad that is staged at 4g + u. */
+ * The block stages its limbs in shared memory, which transposes B. A warp then takes a part of 32
+ * quads and 16 rows of the table, as 16 products: the table is the A of each, and the B of product
+ * [u][e] has as its column g = 2t + i the element e of quad 16i + 4t + u. So lane t of each row
+ * ends with two runs of four quads, and stores them whole. */
 
-using fragments = uint32_t[4][4];
+template <bool BY_COLUMNS, unsigned LINES, unsigned DEPTH, unsigned LIMBS>
+struct staged_tile : tile<BY_COLUMNS, LINES, DEPTH> {
+    static_assert(XM_LINE_UNIT % LINES == 0, "every line of the tile has room in the planes");
+    static constexpr unsigned QUADS = LINES * DEPTH / 4, PARTS = QUADS / WARP;
 
-/* Lane 4g + t takes limb first + t. */
-template <bool BY_COLUMNS>
-__device__ __forceinline__ void load_fragments(fragments &x, const block_tile<BY_COLUMNS> &tile,
-                                               size_t first)
-{
-    unsigned warp = threadIdx.x / WARP, g = threadIdx.x % WARP / 4;
-    size_t width = tile.job.in.width,
-           l = xm_min(first + threadIdx.x % 4, width - 1); /* or weight 0 */
-    uint32_t flip = l + 1 == width ? 1U << 31 : 0;
-#pragma unroll
-    for (unsigned i = 0; i < 4; i++) {
-        uint32_t v[4];
-        if (BY_COLUMNS)
-            tile.four_limbs(v, tile.k + 4 * warp + i, tile.line + 4 * g, l);
-        else
-            tile.four_limbs(v, tile.line + warp, tile.k + 32 * i + 4 * g, l);
-        for (unsigned j = 0; j < 4; j++)
-            (BY_COLUMNS ? x[j][i] : x[i][j]) = v[j] ^ flip;
-    }
-}
+    /* The padding keeps the lanes of a load in different banks. */
+    static constexpr unsigned PART_STRIDE = WARP + 2,
+                              LIMB_STRIDE = (PARTS * PART_STRIDE + 5) / 8 * 8 + 2;
+    using storage = uint4[LIMBS * LIMB_STRIDE];
 
-/* The two rows of the table that a lane supplies to the products, and whose sums it gets. */
-struct table_rows {
-    const uint32_t *weights[2];
-    int32_t offset[2];
+    using tile<BY_COLUMNS, LINES, DEPTH>::tile;
 
-    __device__ table_rows(const xm_encode_table &table, unsigned first, unsigned apart)
+    /* Up to LIMBS limbs from `first` on, with the sign bit flipped. Past the width, any will do:
+     * their weights are zero. */
+    __device__ void stage(storage &staged, size_t first) const
     {
-        for (unsigned h = 0, row = first; h < 2; h++, row += apart) {
-            weights[h] = table.weights + row * unsigned(table.row_stride) + threadIdx.x % 4;
-            offset[h] = __ldg(table.offsets + row);
+        constexpr unsigned AT_ONCE = THREADS / QUADS;
+        unsigned index = threadIdx.x % QUADS;
+        unsigned line = BY_COLUMNS ? index % LINES : index / (DEPTH / 4);
+        unsigned k = 4 * (BY_COLUMNS ? index / LINES : index % (DEPTH / 4)),
+                 quad = (line * DEPTH + k) / 4;
+        uint4 *to = staged + quad / WARP * PART_STRIDE + quad % 4 * 8 + quad % 16 / 4 * 2 +
+                    quad % WARP / 16;
+        size_t width = this->job.in.width;
+#pragma unroll 4
+        for (unsigned i = 0; i < LIMBS; i += AT_ONCE) {
+            unsigned l = i + threadIdx.x / QUADS;
+            uint4 x = first + l < width ? this->template load_quad<uint32_t>(line, k, first + l)
+                                        : uint4{};
+            uint32_t flip = first + l + 1 == width ? 1U << 31 : 0;
+            to[l * LIMB_STRIDE] = {x.x ^ flip, x.y ^ flip, x.z ^ flip, x.w ^ flip};
         }
     }
 
-    __device__ void start(int32_t (&d)[4][4]) const
+    __device__ static unsigned part()
     {
-        for (unsigned i = 0; i < 16; i++)
-            d[i / 4][i % 4] = offset[i % 4 / 2];
+        return threadIdx.x / WARP % PARTS;
+    }
+
+    /* The Bs of products [u][0..3], for the four limbs from `l` on. */
+    __device__ static uint4 fragments(const storage &staged, unsigned l, unsigned u)
+    {
+        return staged[(l + threadIdx.x % 4) * LIMB_STRIDE + part() * PART_STRIDE + 8 * u +
+                      threadIdx.x % WARP / 4];
+    }
+
+    /* Where run i of the lane goes in plane 0. */
+    __device__ int8_t *run(unsigned i) const
+    {
+        unsigned entry = 4 * (part() * WARP + 16 * i + threadIdx.x % 4 * 4);
+        return this->out(entry / DEPTH, entry % DEPTH);
     }
 };
 
-/* Where a lane stages its eight quads of modulus g. */
-__device__ __forceinline__ uint32_t *place_in(uint32_t *staged, unsigned planes_per_modulus)
-{
-    return staged + threadIdx.x % WARP / 4 * planes_per_modulus * PLANE_STRIDE +
-           threadIdx.x / WARP * WARP_STRIDE + threadIdx.x % 4 * 8;
-}
-
-/* Stages words[c][u], for c as the instruction numbers its results. */
-__device__ __forceinline__ void stage(uint32_t *to, const uint32_t (*words)[4])
-{
-    for (unsigned c = 0; c < 2; c++)
-        reinterpret_cast<uint4 *>(to)[c] = {words[c][0], words[c][1], words[c][2], words[c][3]};
-}
-
-/* ---- Byte moduli, for entries of up to four limbs: these stay in registers ---- */
+/* ---- Byte moduli, for entries of up to four limbs: each warp has a part of its own ---- */
 
 /* x mod m for x below 2^20, in two instructions. Read as a float, x is a subnormal number, and
  * products of those round to integers ("subnormal quotient"). */
@@ -198,8 +184,8 @@ struct subnormal_mod {
 
     __device__ explicit subnormal_mod(const xm_small_modulus &modulus)
     {
-        inverse = __uint2float_ru(modulus.reciprocal + 1) * 0x1p-32f;
-        negated = -float(modulus.m);
+        inverse = __uint2float_ru(__ldg(&modulus.reciprocal) + 1) * 0x1p-32f;
+        negated = -float(__ldg(&modulus.m));
     }
 
     __device__ uint32_t operator()(uint32_t x) const
@@ -211,156 +197,193 @@ struct subnormal_mod {
     }
 };
 
-/* A round of 8 HALVES moduli. */
+template <bool BY_COLUMNS>
+using narrow_tile = staged_tile<BY_COLUMNS, BY_COLUMNS ? 16 : 8, BY_COLUMNS ? 64 : 128, 4>;
+
+/* Modulus `index`, and with two HALVES the one eight further on. */
 template <unsigned HALVES>
-__device__ __forceinline__ void narrow_round(uint32_t *own, const fragments &x,
-                                             const xm_encode &job, unsigned first)
+__device__ __forceinline__ void narrow_round(const xm_encode &job, const uint4 (&x)[4],
+                                             int8_t *const (&runs)[2], unsigned index)
 {
-    unsigned row = first + threadIdx.x % WARP / 4;
-    const table_rows rows(job.table, row, 8);
-    const subnormal_mod mods[] = {subnormal_mod(job.group.moduli[row]),
-                                  subnormal_mod(job.group.moduli[row + 8])};
-    uint32_t a0 = __ldg(rows.weights[0]), a1 = __ldg(rows.weights[1]), words[4][4];
+    const uint32_t *weights = job.table.weights + 4 * index + threadIdx.x % 4;
+    uint32_t a0 = __ldg(weights), a1 = HALVES > 1 ? __ldg(weights + 32) : 0;
+    int32_t offset0 = __ldg(job.table.offsets + index),
+            offset1 = HALVES > 1 ? __ldg(job.table.offsets + index + 8) : 0;
+    const int32_t offsets[4] = {offset0, offset0, offset1, offset1};
+    const subnormal_mod mods[] = {subnormal_mod(job.group.moduli[index]),
+                                  subnormal_mod(job.group.moduli[index + 8])};
+
+    uint32_t words[2 * HALVES][4];
 #pragma unroll
     for (unsigned u = 0; u < 4; u++) {
         int32_t d[4][4];
-        rows.start(d);
+        const uint32_t b[4] = {x[u].x, x[u].y, x[u].z, x[u].w};
         for (unsigned e = 0; e < 4; e++)
-            mma_signed_by_unsigned(d[e], a0, a1, x[u][e]);
+            mma_signed_by_unsigned(d[e], a0, a1, b[e], offsets);
         for (unsigned c = 0; c < 2 * HALVES; c++) {
             const subnormal_mod &mod = mods[c / 2];
             words[c][u] = pack(mod(d[0][c]), mod(d[1][c]), mod(d[2][c]), mod(d[3][c]));
         }
     }
-    for (unsigned h = 0; h < HALVES; h++)
-        stage(own + 8 * h * PLANE_STRIDE, words + 2 * h);
+#pragma unroll
+    for (unsigned c = 0; c < 2 * HALVES; c++)
+        if (unsigned plane = index + c / 2 * 8; plane < unsigned(job.group.outputs))
+            store_digits(runs[c % 2] + plane * job.out.plane_stride, words[c]);
 }
 
 template <bool BY_COLUMNS>
-__global__ void __launch_bounds__(THREADS, 3)
+__global__ void __launch_bounds__(THREADS, 4)
     encode_narrow(const __grid_constant__ xm_encode job, bool aligned)
 {
-    __shared__ __align__(16) uint32_t staged[ROUND_ROWS * PLANE_STRIDE];
-    const block_tile<BY_COLUMNS> tile(job, aligned);
-    fragments x;
-    load_fragments(x, tile, 0);
-    for (unsigned first = 0, outputs = unsigned(job.group.outputs); first < outputs;
-         first += ROUND_ROWS) {
-        unsigned count = min(ROUND_ROWS, outputs - first);
-        if (count > 8)
-            narrow_round<2>(place_in(staged, 1), x, job, first);
-        else
-            narrow_round<1>(place_in(staged, 1), x, job, first);
-        tile.write_planes(staged, first, count);
-    }
+    using block_tile = narrow_tile<BY_COLUMNS>;
+    __shared__ typename block_tile::storage staged;
+    const block_tile t(job, aligned);
+    t.stage(staged, 0);
+    __syncthreads();
+
+    uint4 x[4];
+    for (unsigned u = 0; u < 4; u++)
+        x[u] = t.fragments(staged, 0, u);
+    int8_t *const runs[2] = {t.run(0), t.run(1)};
+    unsigned first = 0, g = threadIdx.x % WARP / 4, outputs = unsigned(job.group.outputs);
+#pragma unroll 1
+    for (; first + 8 < outputs; first += 16)
+        narrow_round<2>(job, x, runs, first + g);
+    if (first < outputs)
+        narrow_round<1>(job, x, runs, first + g);
 }
 
-/* ---- Any moduli and any width: the limbs are read again for each round ---- */
+/* ---- Any moduli and any width: four warps share each part, with 16 rows each ---- */
+
+constexpr unsigned STAGED_LIMBS = 32, ROUND_ROWS = 64;
+
+template <bool BY_COLUMNS>
+using wide_tile = staged_tile<BY_COLUMNS, BY_COLUMNS ? 8 : 2, BY_COLUMNS ? 32 : 128, STAGED_LIMBS>;
 
 using sums = int32_t[4][4][4];
 
-/* Each half of the rows belongs to a modulus of its own. */
-__device__ __forceinline__ void stage_bytes(uint32_t *own, const sums &d,
-                                            const xm_small_modulus *moduli)
+/* Run i of a byte modulus, whose sums are d[..][..][c]. */
+__device__ __forceinline__ void store_bytes(int8_t *to, const sums &d, unsigned c,
+                                            const xm_small_modulus modulus)
 {
+    uint32_t words[4];
 #pragma unroll
-    for (unsigned h = 0; h < 2; h++) {
-        const xm_small_modulus modulus = moduli[8 * h];
-        uint32_t words[2][4];
-#pragma unroll
-        for (unsigned i = 0; i < 8; i++) {
-            auto mod = [&](unsigned e) {
-                return xm_small_mod(d[i % 4][e][2 * h + i / 4], &modulus);
-            };
-            words[i / 4][i % 4] = pack(mod(0), mod(1), mod(2), mod(3));
-        }
-        stage(own + 8 * h * PLANE_STRIDE, words);
+    for (unsigned u = 0; u < 4; u++) {
+        auto mod = [&](unsigned e) { return xm_small_mod(d[u][e][c], &modulus); };
+        words[u] = pack(mod(0), mod(1), mod(2), mod(3));
     }
+    store_digits(to, words);
 }
 
-/* The halves are the low and the high row of one modulus. */
+/* Run i of a wider modulus, whose low and high rows are the lane's two. */
 template <xm_kind KIND>
-__device__ __forceinline__ void stage_digit_pairs(uint32_t *own, const sums &d,
-                                                  const xm_small_modulus modulus, bool is_short)
+__device__ __forceinline__ void store_digit_pairs(int8_t *to, const xm_encode &job, const sums &d,
+                                                  unsigned i, const xm_small_modulus modulus)
 {
-    uint32_t lift = xm_encode_lift(KIND, modulus.m), planes[3][2][4];
+    uint32_t lift = xm_encode_lift(KIND, modulus.m), planes[3][4];
 #pragma unroll
-    for (unsigned i = 0; i < 8; i++) {
-        unsigned c = i / 4, u = i % 4;
+    for (unsigned u = 0; u < 4; u++) {
         uint32_t r[4];
-        for (unsigned e = 0; e < 4; e++) {
-            uint32_t high = is_short ? d[u][e][2 + c] : xm_small_mod(d[u][e][2 + c], &modulus);
-            r[e] = xm_small_mod((high << 8) + d[u][e][c], &modulus) + lift;
-        }
+        for (unsigned e = 0; e < 4; e++)
+            r[e] = xm_small_mod((uint32_t(d[u][e][2 + i]) << 8) + d[u][e][i], &modulus) + lift;
         uint32_t low = pack<0>(r[0], r[1], r[2], r[3]), high = pack<1>(r[0], r[1], r[2], r[3]);
         if (KIND == XM_KIND_14) { /* digits plus 64; no byte carries ("Karatsuba digits") */
             high = 2 * high + (low >> 7 & 0x01010101);
             low &= 0x7f7f7f7f;
         }
-        planes[0][c][u] = KIND == XM_KIND_14 ? low + 0x40404040 : low;
-        planes[1][c][u] = KIND == XM_KIND_14 ? high + 0x40404040 : high;
-        planes[2][c][u] = low + high;
+        planes[0][u] = KIND == XM_KIND_14 ? low + 0x40404040 : low;
+        planes[1][u] = KIND == XM_KIND_14 ? high + 0x40404040 : high;
+        planes[2][u] = low + high;
     }
     for (unsigned p = 0; p < xm_operand_planes(KIND); p++)
-        stage(own + p * PLANE_STRIDE, planes[p]);
+        store_digits(to + p * job.out.plane_stride, planes[p]);
 }
 
 /* Blocks with the same blockIdx.x share out the rounds. */
 template <xm_kind KIND, bool BY_COLUMNS>
 __global__ void __launch_bounds__(THREADS, 2)
-    encode_residues(const __grid_constant__ xm_encode job, bool aligned)
+    encode_wide(const __grid_constant__ xm_encode job, bool aligned)
 {
+    using block_tile = wide_tile<BY_COLUMNS>;
+    static_assert(WARPS / block_tile::PARTS * 16 == ROUND_ROWS);
     constexpr bool BYTES = KIND == XM_KIND_8;
-    constexpr unsigned MODULI = BYTES ? ROUND_ROWS : ROUND_ROWS / 2;
-    constexpr unsigned PLANES = KIND == XM_KIND_14 ? 3 : BYTES ? 1 : 2;
-    __shared__ __align__(16) uint32_t staged[MODULI * PLANES * PLANE_STRIDE];
-    const block_tile<BY_COLUMNS> tile(job, aligned);
-    unsigned outputs = unsigned(job.group.outputs);
+    __shared__ typename block_tile::storage staged;
+    const block_tile t(job, aligned);
+    const xm_encode_table &table = job.table;
+    unsigned g = threadIdx.x % WARP / 4, width = unsigned(job.in.width);
+    unsigned outputs = unsigned(job.group.outputs), rows = outputs * xm_residue_bytes(KIND);
 
-    for (unsigned first = blockIdx.y * MODULI; first < outputs; first += gridDim.y * MODULI) {
-        unsigned index = first + threadIdx.x % WARP / 4;
-        const table_rows rows(job.table, BYTES ? index : 2 * index, BYTES ? 8 : 1);
+    for (unsigned round = blockIdx.y; round * ROUND_ROWS < rows; round += gridDim.y) {
+        unsigned first = round * ROUND_ROWS + threadIdx.x / WARP / block_tile::PARTS * 16;
+        unsigned row0 = min(first, rows) + (BYTES ? g : 2 * g), row1 = row0 + (BYTES ? 8 : 1);
+        const uint32_t *weights0 = table.weights + row0 * table.row_stride + threadIdx.x % 4;
+        const uint32_t *weights1 = table.weights + row1 * table.row_stride + threadIdx.x % 4;
+        int32_t offset0 = __ldg(table.offsets + row0), offset1 = __ldg(table.offsets + row1);
         sums d;
-        for (auto &products : d)
-            rows.start(products);
-        for (unsigned l = 0; l < job.in.width; l += 4) {
-            fragments x;
-            load_fragments(x, tile, l);
-            uint32_t a0 = __ldg(rows.weights[0] + l), a1 = __ldg(rows.weights[1] + l);
 #pragma unroll
-            for (unsigned i = 0; i < 16; i++)
-                mma_signed_by_unsigned(d[i / 4][i % 4], a0, a1, x[i / 4][i % 4]);
+        for (unsigned i = 0; i < 64; i++)
+            d[i / 16][i / 4 % 4][i % 4] = i % 4 < 2 ? offset0 : offset1;
+
+        for (unsigned base = 0; base < width; base += STAGED_LIMBS) {
+            if (width > STAGED_LIMBS || round == blockIdx.y) {
+                __syncthreads();
+                t.stage(staged, base);
+                __syncthreads();
+            }
+#pragma unroll 2
+            for (unsigned l = 0; first < rows && l < min(STAGED_LIMBS, width - base); l += 4) {
+                uint32_t a0 = __ldg(weights0 + base + l), a1 = __ldg(weights1 + base + l);
+#pragma unroll
+                for (unsigned u = 0; u < 4; u++) {
+                    uint4 x = t.fragments(staged, l, u);
+                    const uint32_t b[4] = {x.x, x.y, x.z, x.w};
+                    for (unsigned e = 0; e < 4; e++)
+                        mma_signed_by_unsigned(d[u][e], a0, a1, b[e], d[u][e]);
+                }
+            }
         }
 
-        if constexpr (BYTES)
-            stage_bytes(place_in(staged, PLANES), d, job.group.moduli + index);
-        else
-            stage_digit_pairs<KIND>(place_in(staged, PLANES), d, job.group.moduli[index],
-                                    job.in.width <= XM_SHORT_WIDTH);
-        tile.write_planes(staged, first * PLANES, min(MODULI, outputs - first) * PLANES);
+        if (BYTES) {
+#pragma unroll
+            for (unsigned c = 0; c < 4; c++)
+                if (unsigned index = c < 2 ? row0 : row1; index < outputs)
+                    store_bytes(t.run(c % 2) + index * job.out.plane_stride, d, c,
+                                job.group.moduli[index]);
+        } else if (row0 < rows) {
+            const xm_small_modulus modulus = job.group.moduli[row0 / 2];
+            if (width > XM_SHORT_WIDTH)
+#pragma unroll
+                for (unsigned i = 0; i < 32; i++)
+                    d[i / 8][i / 2 % 4][2 + i % 2] =
+                        xm_small_mod(d[i / 8][i / 2 % 4][2 + i % 2], &modulus);
+#pragma unroll
+            for (unsigned i = 0; i < 2; i++)
+                store_digit_pairs<KIND>(t.run(i) + row0 / 2 * xm_operand_planes(KIND) *
+                                                       job.out.plane_stride,
+                                        job, d, i, modulus);
+        }
     }
 }
 
 template <bool BY_COLUMNS> exm_status launch(const call &cuda, const xm_encode &job)
 {
     constexpr size_t ENOUGH_BLOCKS = 1024;
-    using tile = block_tile<BY_COLUMNS>;
-    size_t lines = BY_COLUMNS ? job.in.cols : job.in.rows;
-    dim3 grid(unsigned(xm_div_up(lines, tile::LINES) * (job.out.depth / tile::DEPTH)), 1,
-              unsigned(job.members));
-
-    auto kernel = encode_digits<BY_COLUMNS>;
     xm_kind kind = job.group.kind;
+    auto kernel = job.in.limb_size == 1 ? encode_digits<BY_COLUMNS, int8_t>
+                                        : encode_digits<BY_COLUMNS, uint32_t>;
+    dim3 grid = digit_tile<BY_COLUMNS>::grid(job);
     if (job.table.weights && kind == XM_KIND_8 && job.in.width <= 4) {
         kernel = encode_narrow<BY_COLUMNS>;
+        grid = narrow_tile<BY_COLUMNS>::grid(job);
     } else if (job.table.weights) {
-        kernel = kind == XM_KIND_8    ? encode_residues<XM_KIND_8, BY_COLUMNS>
-                 : kind == XM_KIND_14 ? encode_residues<XM_KIND_14, BY_COLUMNS>
-                                      : encode_residues<XM_KIND_16, BY_COLUMNS>;
+        kernel = kind == XM_KIND_8    ? encode_wide<XM_KIND_8, BY_COLUMNS>
+                 : kind == XM_KIND_14 ? encode_wide<XM_KIND_14, BY_COLUMNS>
+                                      : encode_wide<XM_KIND_16, BY_COLUMNS>;
+        grid = wide_tile<BY_COLUMNS>::grid(job);
         size_t rounds = xm_div_up(job.group.outputs * xm_residue_bytes(kind), ROUND_ROWS);
-        grid.y = unsigned(xm_min(rounds, xm_div_up(ENOUGH_BLOCKS, grid.x)));
+        grid.y = unsigned(xm_min(rounds, xm_div_up(ENOUGH_BLOCKS, size_t(grid.x) * grid.z)));
     }
-    return cuda.launch("encoding", kernel, grid, THREADS, job, is_aligned(job.in, 4));
+    return cuda.launch("encoding", kernel, grid, THREADS, job, BY_COLUMNS || is_aligned(job.in, 4));
 }
 
 } // namespace

@@ -7,34 +7,34 @@
 namespace xm
 {
 
-/* D (16 x 8) += A (16 x 16 bytes) B (16 x 8 bytes), across a warp. Lane 4g + t gives word t of rows
- * g and g + 8 of A, and of column g of B. It holds columns 2t and 2t + 1 of row g of D, and then
- * those of row g + 8. Turing has only the half with eight rows. */
+/* D (16 x 8) = A (16 x 16 bytes) B (16 x 8 bytes) + C, across a warp. Lane 4g + t gives word t of
+ * rows g and g + 8 of A, and of column g of B. It holds columns 2t and 2t + 1 of row g of C and D,
+ * and then those of row g + 8. Turing has only the half with eight rows. */
 #if __CUDA_ARCH__ >= 800
-#define XM_MMA(types, d, a0, a1, b)                                     \
+#define XM_MMA(types)                                                   \
     asm volatile("mma.sync.aligned.m16n8k16.row.col.s32." types ".s32 " \
-                 "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"  \
-                 : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])       \
-                 : "r"(a0), "r"(a1), "r"(b))
+                 "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};" \
+                 : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])       \
+                 : "r"(a0), "r"(a1), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]))
 #else
-#define XM_MMA(types, d, a0, a1, b)                                                          \
-    asm volatile(                                                                            \
-        "mma.sync.aligned.m8n8k16.row.col.s32." types ".s32 {%0, %1}, {%4}, {%6}, {%0, %1};" \
-        "mma.sync.aligned.m8n8k16.row.col.s32." types ".s32 {%2, %3}, {%5}, {%6}, {%2, %3};" \
-        : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])                                     \
-        : "r"(a0), "r"(a1), "r"(b))
+#define XM_MMA(types)                                          \
+    for (unsigned i = 0; i < 4; i += 2)                        \
+    asm volatile("mma.sync.aligned.m8n8k16.row.col.s32." types \
+                 ".s32 {%0, %1}, {%2}, {%3}, {%4, %5};"        \
+                 : "=r"(d[i]), "=r"(d[i + 1])                  \
+                 : "r"(i ? a1 : a0), "r"(b), "r"(c[i]), "r"(c[i + 1]))
 #endif
 
 __device__ __forceinline__ void mma_signed_by_unsigned(int32_t (&d)[4], uint32_t a0, uint32_t a1,
-                                                       uint32_t b)
+                                                       uint32_t b, const int32_t (&c)[4])
 {
-    XM_MMA("s8.u8", d, a0, a1, b);
+    XM_MMA("s8.u8");
 }
 
 __device__ __forceinline__ void mma_unsigned_by_signed(int32_t (&d)[4], uint32_t a0, uint32_t a1,
-                                                       uint32_t b)
+                                                       uint32_t b, const int32_t (&c)[4])
 {
-    XM_MMA("u8.s8", d, a0, a1, b);
+    XM_MMA("u8.s8");
 }
 
 #undef XM_MMA

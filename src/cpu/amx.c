@@ -7,14 +7,15 @@ enum { RUN_BLOCKS = 32, BLOCK_ROWS = 384 };
 
 /* Registers 0 to 3 hold the four quarters of the sums, 4 and 5 the left panels, 6 and 7 the right.
  * The left ones stream past the first-level cache, which is left to the right ones. */
-XM_INLINE void multiply_panels(tile sums, lines left, lines right, size_t blocks, bool two_left,
+XM_INLINE void multiply_panels(tile sums, lines left, lines right, run r, bool two_left,
                                bool two_right)
 {
     _tile_zero(0);
     _tile_zero(1);
     _tile_zero(2);
     _tile_zero(3);
-    for (size_t at = 0; at < blocks * XM_BLOCK_BYTES; at += XM_BLOCK_BYTES) {
+    for (size_t b = 0, at = 0; b < r.blocks; b++, at += XM_BLOCK_BYTES) {
+        fetch_ahead(&r, b);
         _tile_stream_loadd(4, left.data + at, 64);
         _tile_loadd(6, right.data + at, 64);
         _tile_dpbssd(0, 4, 6);
@@ -41,7 +42,7 @@ XM_INLINE void multiply_panels(tile sums, lines left, lines right, size_t blocks
 XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const void *right_scratch)
 {
     (void)right_scratch;
-    multiply_panels(sums, left, right, r.blocks, left.count > XM_PANEL, right.count > XM_PANEL);
+    multiply_panels(sums, left, right, r, left.count > XM_PANEL, right.count > XM_PANEL);
 }
 
 static void multiply_with_tiles(const void *argument, size_t begin, size_t end, void *scratch)

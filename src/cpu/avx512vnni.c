@@ -101,6 +101,8 @@ XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const vo
         for (size_t i = 0; i < left.count; i += 8) {
             const int8_t *x =
                 some_lines(left, i, 0).data + b * XM_BLOCK_BYTES + 64 * (i % XM_PANEL);
+            for (size_t ahead = i / 8; ahead < blocks; ahead += xm_div_up(left.count, 8))
+                fetch_ahead(&r, b + ahead);
             const uint32_t *from = b == 0 ? right_scratch : sums[i];
             if (right.count > XM_PANEL)
                 multiply_strip(sums + i, from, stride, x, y, right.panel_stride, blocks, 2);

@@ -23,9 +23,22 @@ typedef struct {
 typedef struct {
     size_t blocks;
     const xm_small_modulus *whole; /* the modulus, if 14-bit residues are taken whole; else NULL */
+
+    /* The tiles under one pair of right panels share out the fetching of the next pair. */
+    const int8_t *ahead;
+    size_t ahead_stride, ahead_bytes;
 } run;
 
 typedef uint32_t tile[XM_TILE][XM_TILE];
+
+/* For a tile kernel to call once for each block of its run. */
+XM_INLINE void fetch_ahead(const run *r, size_t block)
+{
+    for (size_t at = block * XM_BLOCK_BYTES, end = at + r->ahead_bytes; at < end; at += 64) {
+        __builtin_prefetch(r->ahead + at, 0, 2);
+        __builtin_prefetch(r->ahead + r->ahead_stride + at, 0, 2);
+    }
+}
 
 /* These get lines ready for multiply_tile, and may keep what they make in `scratch`: the left half
  * of a thread's for the left operand, and the right half for the right. */
@@ -99,6 +112,16 @@ static void deposit_tile(const destination *d, size_t at, tile sums, size_t rows
         deposit_as(*d, XM_KIND_16, at, sums, rows, cols);
 }
 
+XM_INLINE void fetch_destination(const destination *d, size_t at, size_t rows)
+{
+    size_t element = d->kind == XM_KIND_DIGITS ? sizeof(int32_t) : 1;
+    size_t second = d->kind == XM_KIND_DIGITS ? 64 : d->kind == XM_KIND_8 ? 0 : d->out.plane_stride;
+    for (size_t i = 0; i < rows; i++, at += d->out.row_stride) {
+        __builtin_prefetch((char *)d->out.data + at * element, 1, 2);
+        __builtin_prefetch((char *)d->out.data + at * element + second, 1, 2);
+    }
+}
+
 XM_INLINE lines some_lines(lines all, size_t first, size_t most)
 {
     all.data += first / XM_PANEL * all.panel_stride;
@@ -112,16 +135,22 @@ static void multiply_run(const destination *d, size_t row, size_t col, lines lef
 {
     _Alignas(64) tile sums;
     char *right_scratch = scratch + XM_SCRATCH_SIZE / 2;
+    size_t share = xm_round_up(XM_BLOCK_BYTES / xm_div_up(left.count, XM_TILE), 64);
     left = prepare_left(left, r, scratch);
     for (size_t j = 0; j < right.count; j += XM_TILE) {
         size_t first = lower && col + j > row ? col + j - row : 0;
         if (first >= left.count)
             break;
         lines pair = prepare_right(some_lines(right, j, XM_TILE), r, right_scratch);
-        for (size_t i = first; i < left.count; i += XM_TILE) {
+        r.ahead = some_lines(right, j + XM_TILE < right.count ? j + XM_TILE : j, 0).data;
+        r.ahead_stride = right.panel_stride;
+        r.ahead_bytes = j + XM_TILE < right.count ? share : 0;
+        for (size_t i = first; i < left.count; i += XM_TILE, r.ahead += r.ahead_bytes) {
             lines part = some_lines(left, i, XM_TILE);
+            size_t at = (row + i) * d->out.row_stride + col + j;
+            fetch_destination(d, at, part.count);
             multiply_tile(sums, part, pair, r, right_scratch);
-            deposit_tile(d, (row + i) * d->out.row_stride + col + j, sums, part.count, pair.count);
+            deposit_tile(d, at, sums, part.count, pair.count);
         }
     }
 }
@@ -153,7 +182,8 @@ static void multiply_block(const xm_cpu_multiply *task, size_t output, size_t ro
             for (size_t block = 0; block < blocks; block += step) {
                 lines left = lines_of(&job->left, job->rows, sum.left + term, block);
                 lines right = lines_of(&job->right, job->cols, sum.right - term, block);
-                run r = {xm_min(step, blocks - block), whole ? &d.modulus : NULL};
+                run r = {.blocks = xm_min(step, blocks - block),
+                         .whole = whole ? &d.modulus : NULL};
                 multiply_run(&d, row, col, some_lines(left, row, task->block_rows),
                              some_lines(right, col, task->block_cols), r, job->lower, scratch);
                 d.accumulate = true;
