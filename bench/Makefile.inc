@@ -4,6 +4,10 @@ noinst_PROGRAMS += bench/exactmat-tune
 bench_exactmat_tune_SOURCES = bench/tune.c bench/fit.c bench/fit.h bench/timing.c bench/timing.h
 bench_exactmat_tune_LDADD = libinternal.la
 
+noinst_PROGRAMS += bench/exactmat-scaling
+bench_exactmat_scaling_SOURCES = bench/scaling.c bench/timing.c bench/timing.h
+bench_exactmat_scaling_LDADD = libinternal.la
+
 if HAVE_FLINT
 noinst_PROGRAMS += bench/exactmat-bench
 bench_exactmat_bench_SOURCES = \

@@ -5,6 +5,7 @@ if HAVE_CUDA
 pkglib_LTLIBRARIES = exactmat-cuda.la
 exactmat_cuda_la_SOURCES = \
     gpu/module.cu gpu/memory.cu gpu/limbs.cu gpu/direct.cu \
+    gpu/classical.cu \
     gpu/encode.cu gpu/cublas.cu gpu/decode.cu
 exactmat_cuda_la_LDFLAGS = -module -avoid-version -shared -export-symbols-regex '^exm_'
 exactmat_cuda_la_LIBADD = $(CUDA_LIBS)
@@ -14,6 +15,7 @@ endif
 
 $(exactmat_cuda_la_OBJECTS): $(gpu_headers) config.h \
     src/core/backend.h src/core/entry.h src/core/planes.h src/core/residue.h
+gpu/classical.lo: src/core/naive.h
 endif
 
 NVCC_COMPILE = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(srcdir)/build-aux/nvcc-wrap \

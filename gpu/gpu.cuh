@@ -113,6 +113,8 @@ exm_status map(xm_backend *backend, const xm_map *map);
 exm_status measure(xm_backend *backend, xm_extent *extent, const xm_planes *a);
 exm_status transpose(xm_backend *backend, const xm_planes *c, const xm_planes *a);
 exm_status direct(xm_backend *backend, const xm_planes *c, const xm_planes *a, const xm_planes *b);
+exm_status naive(xm_backend *backend, const xm_planes *c, const xm_planes *a, const xm_planes *b);
+exm_status tiled(xm_backend *backend, const xm_planes *c, const xm_planes *a, const xm_planes *b);
 
 /* Byte planes are plain [line][k] for both operands, as cuBLAS and wgmma take them. */
 exm_status encode(xm_backend *backend, const xm_encode *job);

@@ -27,6 +27,7 @@ library_tests = \
 	tests/t-mul-widths \
 	tests/t-mul-steps \
 	tests/t-mul-inner \
+	tests/t-classical \
 	tests/t-mul-mod
 
 check_PROGRAMS += $(library_tests)

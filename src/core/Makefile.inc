@@ -5,6 +5,7 @@ libinternal_la_SOURCES += \
     src/core/device.c src/core/device.h \
     src/core/expression.c src/core/expression.h \
     src/core/module.c src/core/module.h \
+    src/core/naive.h \
     src/core/pool.c src/core/pool.h \
     src/core/ring.c src/core/ring.h src/core/spec.c \
     src/core/status.c src/core/status.h \

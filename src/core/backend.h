@@ -78,6 +78,11 @@ typedef struct {
     /* C = A B mod 2^(32 width of C). */
     exm_status (*direct)(xm_backend *backend, const xm_planes *c, const xm_planes *a,
                          const xm_planes *b);
+    /* The same, by the classical algorithms of these names. */
+    exm_status (*naive)(xm_backend *backend, const xm_planes *c, const xm_planes *a,
+                        const xm_planes *b);
+    exm_status (*tiled)(xm_backend *backend, const xm_planes *c, const xm_planes *a,
+                        const xm_planes *b);
 
     /* The engine. `mirror` turns the planes of a right operand into those of a left one, perhaps
      * in place; it is NULL where the two are laid out alike. */

@@ -261,6 +261,11 @@ void xm_ctx_describe_plan(char *text, size_t size, const exm_ctx *ctx)
     const xm_report *report = &ctx->report;
     const char *products = report->products == 1 ? "product" : "products";
     text[0] = '\0';
+    if (report->levels)
+        append(text, size, "%s, %zu %s, above ", report->algorithm, report->levels,
+               report->levels == 1 ? "level" : "levels");
+    else if (report->algorithm)
+        append(text, size, "%s: ", report->algorithm);
     if (report->lowering == XM_DIRECT)
         append(text, size, "direct limb arithmetic");
     else if (report->lowering == XM_DIGITS)

@@ -24,6 +24,12 @@ typedef enum {
 
 const char *xm_algorithm_name(xm_algorithm algorithm);
 
+/* Under these, the families multiply by their naive kernels if so named, and else by tiled ones. */
+static inline bool xm_is_classical(xm_algorithm algorithm)
+{
+    return algorithm != XM_AUTO && algorithm != XM_RESIDUE;
+}
+
 struct exm_ctx {
     atomic_size_t references;
     xm_pool *pool;

@@ -26,6 +26,7 @@ typedef enum { XM_OUTLIERS_AUTO, XM_OUTLIERS_APART, XM_OUTLIERS_WIDEN } xm_outli
 typedef struct {
     unsigned lowerings; /* a set of 1 << xm_lowering; if none of them fits, the planner is free */
     size_t workspace;   /* bytes, in place of the usual limit; small values force tiles */
+    size_t cutoff;      /* the least dimension that is split into quadrants, under `auto` too */
     xm_gemm gemm;       /* XM_GEMM_HOPPER holds only where that kernel can run */
     xm_outlier_policy outliers;
     bool time_phases; /* wait for the device after each phase, and time it */
@@ -42,6 +43,8 @@ typedef struct {
     size_t workspace;                /* bytes */
     double predicted;                /* seconds, by the planner's costs */
     double encode, multiply, decode; /* seconds, under time_phases */
+    const char *algorithm;           /* a classical one, or NULL */
+    size_t levels;                   /* of its recursion; the other fields are of the last leaf */
 } xm_report;
 
 /* Both live as long as the context. */

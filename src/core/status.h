@@ -37,8 +37,8 @@ void xm_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)))
 /* a * b, or SIZE_MAX, which no allocation grants, if that overflows. */
 static inline size_t xm_size_mul(size_t a, size_t b)
 {
-    size_t product;
-    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+    size_t size;
+    return __builtin_mul_overflow(a, b, &size) ? SIZE_MAX : size;
 }
 
 /* Room for `count` items, to be released with free(). Failure sets the last error and gives NULL;

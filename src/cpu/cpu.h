@@ -23,5 +23,7 @@ exm_status xm_cpu_measure(xm_backend *backend, xm_extent *extent, const xm_plane
 exm_status xm_cpu_transpose(xm_backend *backend, const xm_planes *c, const xm_planes *a);
 exm_status xm_cpu_direct(xm_backend *backend, const xm_planes *c, const xm_planes *a,
                          const xm_planes *b);
+exm_status xm_cpu_naive(xm_backend *backend, const xm_planes *c, const xm_planes *a,
+                        const xm_planes *b);
 
 #endif

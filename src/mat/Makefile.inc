@@ -1,6 +1,7 @@
 libinternal_la_SOURCES += \
     src/mat/arithmetic.c src/mat/blocks.c src/mat/layout.c src/mat/mul.c src/mat/pow.c \
     src/mat/price.c src/mat/verify.c \
+    src/mat/classical.c src/mat/classical.h \
     src/mat/costs.c src/mat/costs.h \
     src/mat/costs/amx.h src/mat/costs/avx2.h src/mat/costs/avx512vnni.h src/mat/costs/cublas.h \
     src/mat/costs/generic.h src/mat/costs/hopper.h \
@@ -12,5 +13,7 @@ libinternal_la_SOURCES += \
     src/mat/plan.c src/mat/plan.h \
     src/mat/product.c src/mat/product.h \
     src/mat/ragged.c src/mat/ragged.h \
+    src/mat/recursive.c src/mat/recursive.h \
     src/mat/reference.c src/mat/reference.h \
+    src/mat/schoolbook.c src/mat/schoolbook.h \
     src/mat/tiling.c src/mat/tiling.h

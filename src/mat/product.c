@@ -16,6 +16,8 @@ xm_problem xm_product_problem(const xm_store *a, const xm_store *b, const exm_ri
     const exm_ctx *ctx = a->ctx;
     const xm_store *right = b ? b : a;
     unsigned engine = ctx->algorithm == XM_RESIDUE ? ~(1U << XM_DIRECT) : 0;
+    if (xm_is_classical(ctx->algorithm))
+        engine = 1U << XM_DIRECT;
     return (xm_problem){.members = 1,
                         .m = b ? a->layout.rows : a->layout.cols,
                         .k = right->layout.rows,
@@ -76,6 +78,16 @@ static xm_place choose(xm_plan *plan, const xm_problem *p, const xm_store *a, co
 
 /* ---- Running ---- */
 
+exm_status xm_limb_product(exm_ctx *ctx, xm_place place, const xm_planes *c, const xm_planes *a,
+                           const xm_planes *b)
+{
+    xm_device *device = &ctx->devices[place];
+    if (!xm_is_classical(ctx->algorithm))
+        return XM_RUN(device, direct, c, a, b);
+    return ctx->algorithm == XM_NAIVE ? XM_RUN(device, naive, c, a, b)
+                                      : XM_RUN(device, tiled, c, a, b);
+}
+
 typedef struct {
     xm_store *a, *b; /* b is NULL for a Gram product */
     xm_problem problem;
@@ -95,7 +107,7 @@ static exm_status run_direct(const product *p, const xm_planes *c)
         for (size_t i = 0; i < p->problem.members; i++) {
             xm_planes c_i = xm_window(c, i * m, 0, m, n), a_i = xm_window(&a, i * m, 0, m, k);
             xm_planes b_i = xm_window(&b, i * k, 0, k, n);
-            XM_TRY(XM_RUN(p->device, direct, &c_i, &a_i, &b_i));
+            XM_TRY(xm_limb_product(p->a->ctx, p->place, &c_i, &a_i, &b_i));
         }
         return EXM_OK;
     }

@@ -11,6 +11,10 @@ xm_problem xm_product_problem(const xm_store *a, const xm_store *b, const exm_ri
 /* The best plan at a place, which need not be open, under the context's overrides. */
 void xm_product_plan(xm_plan *plan, const exm_ctx *ctx, xm_place place, const xm_problem *problem);
 
+/* C = A B mod 2^(32 width of C), by the limb kernel that the context's algorithm asks for. */
+exm_status xm_limb_product(exm_ctx *ctx, xm_place place, const xm_planes *c, const xm_planes *a,
+                           const xm_planes *b);
+
 /* Replaces C, of any shape, by A B, or by A^T A if b is NULL. C may be A or B. */
 exm_status xm_product(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring);
 

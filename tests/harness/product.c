@@ -2,6 +2,9 @@
 #include "product.h"
 
 #include <math.h>
+#include <string.h>
+
+#include "core/context.h"
 
 /* Unless a case asks for them, the two quadratic lowerings are forced only within these. */
 #define DIRECT_WORD_PRODUCTS 2e6
@@ -21,7 +24,8 @@ typedef struct {
     const dense *a, *b, *c;
     bool is_gram;
     size_t a_bits, b_bits, c_bits, workspace;
-    unsigned ways;
+    unsigned ways, algorithms;
+    size_t cutoff;
     unsigned must_fit, cannot_fit; /* sets of lowerings */
 } instance;
 
@@ -152,16 +156,39 @@ static void check_report(const instance *t, const backend *be, unsigned way)
               "it took %zu bytes of workspace for matrices of %zu", report->workspace, operands);
 }
 
+/* Junk of the result's size, lest the last way's answer pass for this one's. */
+static exm_mat *output_for(const instance *t, const backend *be, uint64_t seed)
+{
+    exm_mat *c = matrix(be->ctx, t->c->ring, t->c->rows, t->c->cols);
+    OK(exm_mat_random(c, t->a_bits + t->b_bits, 1, seed));
+    return c;
+}
+
+static void check_algorithm(const instance *t, const backend *be, xm_algorithm algorithm,
+                            const exm_mat *a, const exm_mat *b)
+{
+    const char *name = xm_algorithm_name(algorithm);
+    note(NOTE_STEP, "asked for %s, with a cut-off of %zu", name, t->cutoff);
+    exm_mat *c = output_for(t, be, algorithm);
+    xm_ctx_overrides(be->ctx)->cutoff = t->cutoff;
+    OK(exm_ctx_set_algorithm(be->ctx, name));
+    exm_status status = t->is_gram ? exm_mat_gram(c, b) : exm_mat_mul(c, a, b);
+    OK(exm_ctx_set_algorithm(be->ctx, "auto"));
+    if (!expect_status_at(t->file, t->line, "the product", status, EXM_OK))
+        return;
+    const char *plan = exm_ctx_last_plan(be->ctx);
+    expect_at(t->file, t->line, !xm_is_classical(algorithm) || strstr(plan, name) == plan,
+              "the plan was: %s", plan);
+    expect_matrix_at(t->file, t->line, c, t->c);
+}
+
 static void check_way(const instance *t, const backend *be, xm_gemm gemm, unsigned way,
                       const exm_mat *a, const exm_mat *b)
 {
     static const char *const gemm_names[] = {"", " on cuBLAS", " on the Hopper kernel"};
     const char *asked = way == PLANNED ? "any way" : xm_lowering_name(__builtin_ctz(way));
     note(NOTE_STEP, "asked for %s%s", asked, gemm_names[gemm]);
-
-    /* Junk of the result's size, lest the last way's answer pass for this one's. */
-    exm_mat *c = matrix(be->ctx, t->c->ring, t->c->rows, t->c->cols);
-    OK(exm_mat_random(c, t->a_bits + t->b_bits, 1, way));
+    exm_mat *c = output_for(t, be, way);
 
     xm_overrides *overrides = xm_ctx_overrides(be->ctx);
     overrides->lowerings = way & ~PLANNED;
@@ -182,6 +209,9 @@ static void check_backend(const instance *t, const backend *be)
     xm_ctx_overrides(be->ctx)->outliers = XM_OUTLIERS_WIDEN;
     const exm_mat *a = t->is_gram ? NULL : upload(be->ctx, t->a), *b = upload(be->ctx, t->b);
 
+    EACH (i, XM_ALGORITHMS)
+        if (t->algorithms >> i & 1)
+            check_algorithm(t, be, i, a, b);
     EACH (i, XM_LOWERINGS + 1) {
         unsigned way = t->ways & 1U << i;
         bool has_two_kernels = be->is_gpu && way != DIRECT && way != PLANNED;
@@ -200,7 +230,9 @@ void check_product_at(const char *file, int line, product p)
     instance t = {file, line, .is_gram = !p.a, .workspace = p.workspace};
     expand(&t, p.a ? p.a : dense_transpose(p.b), p.b, p.repeat_to);
     classify(&t);
-    t.ways = p.ways ? p.ways : cheap_ways(&t);
+    t.ways = p.ways || p.algorithms ? p.ways : cheap_ways(&t);
+    t.algorithms = p.algorithms;
+    t.cutoff = p.cutoff;
 
     note(NOTE_CASE, "%s %zu x %zu x %zu, %zu by %zu bits, workspace %zu, over %.200s",
          t.is_gram ? "Gram" : "product", t.c->rows, t.a->cols, t.c->cols, t.a_bits, t.b_bits,

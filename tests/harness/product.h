@@ -29,6 +29,9 @@ typedef struct {
     unsigned ways;    /* 0 for all that fit and that take little time */
     size_t workspace; /* as in xm_overrides */
     bool is_heavy;    /* then each instruction set runs it only once, on several threads */
+
+    unsigned algorithms; /* a set of 1 << xm_algorithm, to run in place of the ways */
+    size_t cutoff;       /* for them, as in xm_overrides */
 } product;
 
 #define CHECK_PRODUCT(...) check_product_at(__FILE__, __LINE__, (__VA_ARGS__))
@@ -45,6 +48,13 @@ product constant_product(const dense *left, const dense *right, size_t k);
 static inline product only(unsigned ways, product p)
 {
     p.ways = ways;
+    return p;
+}
+
+static inline product by(unsigned algorithms, size_t cutoff, product p)
+{
+    p.algorithms = algorithms;
+    p.cutoff = cutoff;
     return p;
 }
 

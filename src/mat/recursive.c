@@ -1,0 +1,162 @@
+/* The products that split their operands into quadrants. Each is a list of sums and products of
+ * blocks, which one routine carries out over any ring. */
+#include "mat/recursive.h"
+
+#include "mat/family.h"
+
+/* The quadrants of the three matrices, and two temporaries. */
+typedef enum { A11, A12, A21, A22, B11, B12, B21, B22, C11, C12, C21, C22, X, Y, BLOCKS } block;
+
+typedef struct {
+    block result, left;
+    char operation; /* 0 ends a list */
+    block right;
+} step;
+
+/* clang-format off */
+static const step eight_products[] = {
+    {C11, A11, '*', B11}, {X, A12, '*', B21}, {C11, C11, '+', X},
+    {C12, A11, '*', B12}, {X, A12, '*', B22}, {C12, C12, '+', X},
+    {C21, A21, '*', B11}, {X, A22, '*', B21}, {C21, C21, '+', X},
+    {C22, A21, '*', B12}, {X, A22, '*', B22}, {C22, C22, '+', X},
+    {0}};
+
+/* Seven products, one to a line, and 18 sums. */
+static const step strassen[] = {
+    {X, A11, '+', A22}, {Y, B11, '+', B22}, {C11, X, '*', Y},
+    {X, A21, '+', A22}, {C21, X, '*', B11}, {C22, C11, '-', C21},
+    {Y, B12, '-', B22}, {C12, A11, '*', Y}, {C22, C22, '+', C12},
+    {Y, B21, '-', B11}, {X, A22, '*', Y},   {C11, C11, '+', X}, {C21, C21, '+', X},
+    {X, A11, '+', A12}, {X, X, '*', B22},   {C11, C11, '-', X}, {C12, C12, '+', X},
+    {X, A21, '-', A11}, {Y, B11, '+', B12}, {X, X, '*', Y},     {C22, C22, '+', X},
+    {X, A12, '-', A22}, {Y, B21, '+', B22}, {X, X, '*', Y},     {C11, C11, '+', X},
+    {0}};
+
+/* Winograd's form shares sums, and needs 15. */
+static const step winograd[] = {
+    {X, A11, '-', A21}, {Y, B22, '-', B12}, {C21, X, '*', Y},
+    {X, A21, '+', A22}, {Y, B12, '-', B11}, {C22, X, '*', Y},
+    {X, X, '-', A11},   {Y, B22, '-', Y},   {C12, X, '*', Y},
+    {X, A12, '-', X},   {C11, X, '*', B22},
+    {X, A11, '*', B11}, {C12, X, '+', C12}, {C21, C12, '+', C21},
+        {C12, C12, '+', C22}, {C22, C21, '+', C22}, {C12, C12, '+', C11},
+    {Y, Y, '-', B21},   {C11, A22, '*', Y}, {C21, C21, '-', C11},
+    {C11, A12, '*', B21}, {C11, X, '+', C11},
+    {0}};
+/* clang-format on */
+
+/* One level of a product. */
+typedef struct {
+    const exm_mat *a, *b;
+    const step *steps;
+    size_t levels; /* below this one */
+    exm_mat blocks[BLOCKS];
+} level;
+
+static exm_status multiply(exm_mat *c, const exm_mat *a, const exm_mat *b, const step *steps,
+                           size_t levels);
+
+/* Quadrant 0..3 of the matrix without any odd last row and column. */
+static xm_region quadrant(const exm_mat *m, size_t index)
+{
+    size_t rows = exm_mat_rows(m) / 2, cols = exm_mat_cols(m) / 2;
+    return (xm_region){index / 2 * rows, index % 2 * cols, rows, cols};
+}
+
+static exm_status get_block(exm_mat *c, const exm_mat *m, xm_region r)
+{
+    return exm_mat_get_block(c, m, r.row, r.col, r.rows, r.cols);
+}
+
+/* An operand's quadrant is copied when it is first needed. */
+static exm_status fetch(level *l, block which)
+{
+    if (which >= C11 || exm_mat_rows(&l->blocks[which]) > 0)
+        return EXM_OK;
+    const exm_mat *m = which < B11 ? l->a : l->b;
+    return get_block(&l->blocks[which], m, quadrant(m, which % 4));
+}
+
+/* Any block but C's is freed once no later step reads it. */
+static exm_status drop_if_spent(level *l, block which, const step *next)
+{
+    for (; next->operation; next++)
+        if (next->left == which || next->right == which)
+            return EXM_OK;
+    return C11 <= which && which <= C22 ? EXM_OK : exm_mat_zero(&l->blocks[which]);
+}
+
+static exm_status take_step(level *l, const step *s)
+{
+    exm_mat *result = &l->blocks[s->result], *x = &l->blocks[s->left], *y = &l->blocks[s->right];
+    XM_TRY(fetch(l, s->left));
+    XM_TRY(fetch(l, s->right));
+    if (s->operation == '*')
+        XM_TRY(multiply(result, x, y, l->steps, l->levels));
+    else
+        XM_TRY((s->operation == '+' ? exm_mat_add : exm_mat_sub)(result, x, y));
+    XM_TRY(drop_if_spent(l, s->left, s + 1));
+    return drop_if_spent(l, s->right, s + 1);
+}
+
+/* Sets X to the product of two regions of A and B, one of which is a single row or column. */
+static exm_status multiply_edge(level *l, xm_region of_a, xm_region of_b)
+{
+    XM_TRY(get_block(&l->blocks[X], l->a, of_a));
+    XM_TRY(get_block(&l->blocks[Y], l->b, of_b));
+    return multiply(&l->blocks[X], &l->blocks[X], &l->blocks[Y], l->steps, 0);
+}
+
+/* Peeling: the terms that the quadrants leave out where a dimension is odd. */
+static exm_status add_edges(exm_mat *c, level *l)
+{
+    size_t m = exm_mat_rows(l->a), k = exm_mat_cols(l->a), n = exm_mat_cols(l->b);
+    if (k % 2) {
+        XM_TRY(multiply_edge(l, (xm_region){0, k - 1, m, 1}, (xm_region){k - 1, 0, 1, n}));
+        XM_TRY(exm_mat_add(c, c, &l->blocks[X]));
+    }
+    if (m % 2) {
+        XM_TRY(multiply_edge(l, (xm_region){m - 1, 0, 1, k}, (xm_region){0, 0, k, n}));
+        XM_TRY(exm_mat_set_block(c, m - 1, 0, &l->blocks[X]));
+    }
+    if (n % 2) {
+        XM_TRY(multiply_edge(l, (xm_region){0, 0, m, k}, (xm_region){0, n - 1, k, 1}));
+        XM_TRY(exm_mat_set_block(c, 0, n - 1, &l->blocks[X]));
+    }
+    return EXM_OK;
+}
+
+static exm_status run_level(exm_mat *c, level *l)
+{
+    for (const step *s = l->steps; s->operation; s++)
+        XM_TRY(take_step(l, s));
+    for (size_t i = 0; i < 4; i++) {
+        xm_region r = quadrant(c, i);
+        XM_TRY(exm_mat_set_block(c, r.row, r.col, &l->blocks[C11 + i]));
+        XM_TRY(exm_mat_zero(&l->blocks[C11 + i]));
+    }
+    return add_edges(c, l);
+}
+
+static exm_status multiply(exm_mat *c, const exm_mat *a, const exm_mat *b, const step *steps,
+                           size_t levels)
+{
+    if (levels == 0)
+        return xm_family_of(a->ring)->mul(c, a, b);
+    level l = {.a = a, .b = b, .steps = steps, .levels = levels - 1};
+    for (block i = 0; i < BLOCKS; i++)
+        l.blocks[i] = xm_mat_blank(xm_mat_ctx(a), a->ring, 0, 0);
+    exm_mat result = xm_mat_blank(xm_mat_ctx(a), a->ring, exm_mat_rows(a), exm_mat_cols(b));
+    exm_status status = run_level(&result, &l);
+    for (block i = 0; i < BLOCKS; i++)
+        xm_mat_clear(&l.blocks[i]);
+    return xm_mat_finish(c, &result, status);
+}
+
+exm_status xm_recursive_product(exm_mat *c, const exm_mat *a, const exm_mat *b,
+                                xm_algorithm algorithm, size_t levels)
+{
+    static const step *const lists[XM_ALGORITHMS] = {
+        [XM_RECURSIVE] = eight_products, [XM_STRASSEN] = strassen, [XM_WINOGRAD] = winograd};
+    return multiply(c, a, b, lists[algorithm], levels);
+}

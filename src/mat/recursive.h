@@ -1,0 +1,12 @@
+/* The products that split their operands into quadrants, over any ring. */
+#ifndef XM_MAT_RECURSIVE_H
+#define XM_MAT_RECURSIVE_H
+
+#include "mat/mat.h"
+
+/* C = A B by `levels` levels of XM_RECURSIVE, XM_STRASSEN or XM_WINOGRAD, above the products of the
+ * ring's family. No dimension is below 2^levels. C is as for that family's `mul`. */
+exm_status xm_recursive_product(exm_mat *c, const exm_mat *a, const exm_mat *b,
+                                xm_algorithm algorithm, size_t levels);
+
+#endif

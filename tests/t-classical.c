@@ -1,0 +1,149 @@
+/* The five classical algorithms over Z and Z/n, and Winograd's above the engine. */
+#include <string.h>
+
+#include "harness/product.h"
+#include "mat/classical.h"
+
+enum {
+    TILED = 1 << XM_TILED,
+    KERNELS = 1 << XM_NAIVE | TILED,
+    SPLITTING = 1 << XM_RECURSIVE | 1 << XM_STRASSEN | 1 << XM_WINOGRAD,
+    ALL = KERNELS | SPLITTING | 1 << XM_AUTO
+};
+
+static void check_widths(unsigned algorithms, shape size, size_t a_bits, size_t b_bits)
+{
+    const dense *left = dense_extremes(a_bits), *right = dense_extremes(b_bits);
+    product extreme = constant_product(left, right, size.k);
+    extreme.repeat_to = size;
+    CHECK_PRODUCT(heavy(by(algorithms, 2, extreme)));
+    CHECK_PRODUCT(heavy(by(algorithms, 2, random_product(ring_named("Z"), size, a_bits, b_bits))));
+}
+
+/* ---- The kernels ---- */
+
+/* These take every width of the GPU's chunks, alone and in twos and threes, full and padded. */
+static void every_pair_of_limb_counts(void)
+{
+    enum { LIMBS = 12 };
+    EACH_CASE (i, LIMBS * LIMBS)
+        check_widths(KERNELS, (shape){3, 5, 4}, 32 * (i / LIMBS + 1), 32 * (i % LIMBS + 1));
+}
+
+/* The CPU changes method at 16 words in both operands, or 128 in the two together. */
+static void edges_of_widths(void)
+{
+    static const size_t bits[][2] = {{1, 1},     {31, 33},   {65, 63},   {129, 129}, {161, 161},
+                                     {960, 960}, {961, 961}, {64, 8128}, {8129, 64}, {5000, 3000}};
+    EACH_CASE (i, COUNT(bits))
+        check_widths(ALL, (shape){4, 5, 3}, bits[i][0], bits[i][1]);
+}
+
+/* The GPU's tiles are 64 x 16 x 64 for one limb, and else 32 x 32 x 32. Rows of 64 or more are
+ * aligned for vectors, and shorter ones only if their length is a multiple of four. */
+static void edges_of_tiles(void)
+{
+    static const shape shapes[] = {{31, 33, 32}, {32, 32, 33}, {33, 31, 31}, {63, 17, 65},
+                                   {64, 16, 64}, {65, 15, 63}, {70, 67, 130}};
+    static const char *const rings[] = {"Z/251", "Z/2147483647", "Z/2^64", "Z/(2^89-1)", "Z"};
+    EACH_CASE (i, COUNT(shapes) * COUNT(rings)) {
+        const exm_ring *ring = ring_named(rings[i % COUNT(rings)]);
+        CHECK_PRODUCT(
+            heavy(by(TILED, 0, random_product(ring, shapes[i / COUNT(rings)], 128, 128))));
+    }
+}
+
+/* Long sums of the limbs that are largest once biased, -1 among them, and of the smallest. */
+static void long_sums(void)
+{
+    static const size_t bits[] = {32, 128, 192};
+    EACH_CASE (i, COUNT(bits)) {
+        dense *values = dense_zero(ring_named("Z"), 1, 3);
+        dense_set_block(values, 0, 0, dense_extremes(bits[i]));
+        mpz_set_si(entry(values, 0, 2), -1);
+        CHECK_PRODUCT(heavy(by(KERNELS, 0, constant_product(values, values, 20000))));
+    }
+}
+
+/* ---- The recursion ---- */
+
+static void every_small_shape(void)
+{
+    enum { SIDES = 6 };
+    EACH_CASE (i, SIDES * SIDES * SIDES) {
+        shape size = {i % SIDES, i / SIDES % SIDES, i / SIDES / SIDES};
+        CHECK_PRODUCT(heavy(by(ALL, 2, random_product(ring_named("Z"), size, 64, 31))));
+    }
+}
+
+static void odd_and_skinny_shapes(void)
+{
+    static const shape shapes[] = {{23, 23, 23}, {17, 30, 21}, {1, 300, 1}, {90, 1, 70},
+                                   {150, 9, 5},  {5, 150, 9},  {9, 5, 150}};
+    EACH_CASE (i, 2 * COUNT(shapes)) {
+        const exm_ring *ring = ring_named(i % 2 ? "Z" : "Z/2147483647");
+        CHECK_PRODUCT(by(ALL, 5, random_product(ring, shapes[i / 2], 95, 128)));
+    }
+}
+
+static void moduli(void)
+{
+    static const char *const rings[] = {"Z/1",    "Z/2",         "Z/3",         "Z/255",
+                                        "Z/256",  "Z/257",       "Z/(2^32-1)",  "Z/2^32",
+                                        "Z/2^33", "Z/(2^64-59)", "Z/(2^64+13)", "Z/(2^521-1)"};
+    EACH_CASE (i, COUNT(rings))
+        CHECK_PRODUCT(by(ALL, 3, random_product(ring_named(rings[i]), (shape){7, 9, 6}, 8, 8)));
+}
+
+static void gram_products(void)
+{
+    CHECK_PRODUCT(by(ALL, 3, (product){.b = dense_random(ring_named("Z"), 11, 7, 70)}));
+    CHECK_PRODUCT(by(ALL, 3, (product){.b = dense_random(ring_named("Z/97"), 6, 9, 0)}));
+}
+
+static void random_cases(void)
+{
+    EACH_ROUND (round, 20) {
+        shape size = {random_scale(40), random_scale(40), random_scale(40)};
+        const exm_ring *ring =
+            round % 2 ? ring_named("Z") : ring_mod(power_of_two(random_scale(200), 1));
+        product p = random_product(ring, size, random_scale(400), random_scale(400));
+        CHECK_PRODUCT(heavy(by(ALL, random_between(4, 20), p)));
+    }
+}
+
+/* Squaring in place, with a zero quadrant and an entry that is kept apart from the planes. */
+static void aliasing_and_outliers(void)
+{
+    const exm_ring *z = ring_named("Z");
+    dense *x = dense_random(z, 13, 13, 40);
+    dense_set_block(x, 0, 0, dense_zero(z, 6, 6));
+    mpz_set(entry(x, 12, 3), random_integer(3000));
+    const dense *squared = dense_mul(x, x);
+    EACH_BACKEND (be) {
+        *xm_ctx_overrides(be->ctx) = (xm_overrides){.cutoff = 4, .outliers = XM_OUTLIERS_APART};
+        EACH (i, 3 * XM_ALGORITHMS) {
+            exm_mat *a = upload(be->ctx, x), *b = i % 3 == 2 ? a : upload(be->ctx, x);
+            exm_mat *c = i % 3 ? a : b;
+            OK(exm_ctx_set_algorithm(be->ctx, xm_algorithm_name(i / 3)));
+            OK(exm_mat_mul(c, a, b));
+            EXPECT_MATRIX(c, squared);
+        }
+        OK(exm_ctx_set_algorithm(be->ctx, "auto"));
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const test tests[] = {TEST(every_pair_of_limb_counts),
+                                 TEST(edges_of_widths),
+                                 TEST(edges_of_tiles),
+                                 TEST(long_sums),
+                                 TEST(every_small_shape),
+                                 TEST(odd_and_skinny_shapes),
+                                 TEST(moduli),
+                                 TEST(gram_products),
+                                 TEST(random_cases),
+                                 TEST(aliasing_and_outliers)};
+    return run_on_backends(argc, argv, tests, COUNT(tests));
+}
