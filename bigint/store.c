@@ -122,6 +122,13 @@ exm_status xm_store_map(xm_store *c, size_t bits, xm_map map, xm_store *a, xm_st
     return map_at(c, on_gpu ? XM_GPU : XM_HOST, bits, map, a, b, ring);
 }
 
+exm_status xm_store_mul(xm_store *c, size_t bits, xm_store *a, xm_store *b)
+{
+    if (xm_store_is_zero(a) || xm_store_is_zero(b))
+        return EXM_OK;
+    return xm_store_map(c, bits, (xm_map){.operation = XM_MUL}, a, b, NULL);
+}
+
 exm_status xm_store_reduce(xm_store *c, xm_store *a, const exm_ring *ring)
 {
     if (xm_store_is_zero(a) || xm_ring_is_trivial(ring))

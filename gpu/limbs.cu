@@ -25,7 +25,7 @@ __global__ void measure_entries(found *result, const __grid_constant__ xm_planes
     bool negative = false;
     XM_EACH_THREAD (index, a.rows * a.cols) {
         size_t at = xm_at(&a, index / a.cols, index % a.cols);
-        bits = xm_max(bits, xm_entry_bits(&a, at));
+        bits = xm_max(bits, xm_entry_length(&a, at, 0, a.width) + size_t(1));
         negative |= xm_limb(&a, at, a.width) != 0;
     }
     for (unsigned distance = WARP / 2; distance > 0; distance /= 2)

@@ -41,6 +41,16 @@ XM_INLINE size_t xm_direct_lanes(size_t k, size_t n)
     return n < 16 && k >= 32 ? 32 : 1;
 }
 
+/* What the GPU's limb arithmetic takes, in limbs. A thread multiplies by a factor up to the first
+ * width; a warp multiplies factors whose widths add up to the second; and a thread divides, given
+ * operands whose widths add up to the third. Wider work is for the algorithms above this table. */
+enum { XM_GPU_THREAD_FACTOR = 32, XM_GPU_WARP_PRODUCT = 4100, XM_GPU_THREAD_DIVISION = 376 };
+
+XM_INLINE bool xm_gpu_divides(size_t a_width, size_t b_width)
+{
+    return xm_max(a_width, b_width) + b_width <= XM_GPU_THREAD_DIVISION;
+}
+
 typedef struct {
     size_t bits;   /* the fewest that hold every entry */
     bool negative; /* some entry is below zero */
@@ -73,6 +83,8 @@ typedef struct {
     /* Limb arithmetic. `measure` waits for its answer. */
     exm_status (*map)(xm_backend *backend, const xm_map *map);
     exm_status (*measure)(xm_backend *backend, xm_extent *extent, const xm_planes *a);
+    /* Waits, and sets *zero to the index, by rows, of the first zero divisor, or to SIZE_MAX. */
+    exm_status (*divide)(xm_backend *backend, size_t *zero, const xm_division *job);
     /* C = A^T, at the same width. If the two are one view, it mirrors the lower triangle. */
     exm_status (*transpose)(xm_backend *backend, const xm_planes *c, const xm_planes *a);
     /* C = A B mod 2^(32 width of C). */

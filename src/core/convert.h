@@ -12,6 +12,11 @@ void xm_entry_get_mpz(mpz_t value, const xm_planes *planes, size_t at);
 void xm_entry_set_mpz(const xm_planes *planes, size_t at, const mpz_t value);
 void xm_limbs_set_mpz(uint32_t *limbs, size_t width, const mpz_t value);
 
+/* The same for `count` neighbouring entries, which is faster than one by one if they are wide. */
+enum { XM_CONVERT_RUN = 16 }; /* the most */
+void xm_run_get_mpz(mpz_ptr values, const xm_planes *planes, size_t at, size_t count);
+void xm_run_set_mpz(const xm_planes *planes, size_t at, mpz_srcptr values, size_t count);
+
 /* The fewest bits that hold the value in two's complement. */
 size_t xm_mpz_bits(const mpz_t value);
 

@@ -10,19 +10,60 @@ typedef enum {
     XM_RANDOM,   /* c = uniform in `bits` bits, or mod the modulus */
     XM_ADD,      /* c = a + b, over Z or mod the modulus */
     XM_SUB,      /* c = a - b, likewise */
-    XM_SCALE,    /* c = a times the one entry of b, over Z */
+    XM_FLIP,     /* c = -a where b < 0, else a */
+    XM_MUL,      /* c = a b, over Z; xm_store_mul is faster for wide entries */
+    XM_SHIFT,    /* c = floor(a 2^(shift - b)), for b below 2^32 */
     XM_REDUCE,   /* c = a mod the modulus, centred */
-    XM_LIFT      /* c = the centred residue a, in 0..n-1 */
+    XM_LIFT,     /* c = the centred residue a, in 0..n-1 */
+    XM_BITS,     /* c = the bit length of a, or of ~a if a < 0 */
+    XM_COMPARE,  /* c = 0 if a = b; else positive, and odd just if a < b */
+    XM_SCALE = XM_MUL
 } xm_operation;
 
-/* An operation on every entry. c is wide enough for the results, and overlaps neither a nor b. */
+/* An operation on every entry. c overlaps neither a nor b. An operand of one entry serves for every
+ * entry of c. Over Z, a result that is too wide for c is taken mod 2^(32 width). */
 typedef struct {
     xm_operation operation;
     xm_planes c, a, b;
     xm_modulus modulus;
     size_t bits;
     uint64_t seed;
+    int64_t shift;
 } xm_map;
+
+/* What a quotient is rounded to, and so where the remainder of a division by b lies. */
+typedef enum {
+    XM_TRUNCATE, /* it has the sign of a */
+    XM_FLOOR,    /* it has the sign of b */
+    XM_EUCLID,   /* in 0..|b|-1 */
+    XM_CENTRE    /* a centred residue mod |b| */
+} xm_rounding;
+
+/* a = q b + r, under the rules of a map. An output of width 0 is not wanted; r has the shape. */
+typedef struct {
+    xm_planes q, r, a, b;
+    xm_rounding rounding;
+} xm_division;
+
+XM_INLINE bool xm_is_single(const xm_planes *p)
+{
+    return p->rows == 1 && p->cols == 1;
+}
+
+XM_INLINE size_t xm_operand_at(const xm_planes *p, size_t row, size_t col)
+{
+    return xm_is_single(p) ? 0 : xm_at(p, row, col);
+}
+
+/* An XM_REDUCE, by other than a power of two, as a division. */
+XM_INLINE xm_division xm_as_division(const xm_map *map)
+{
+    xm_division job = {map->c, map->c, map->a, map->c, XM_CENTRE};
+    xm_planes n = {(void *)map->modulus.n, 1, 1, xm_limbs_for(map->modulus.bits + 1), 4, 1, 1};
+    job.q.width = 0;
+    job.b = n;
+    return job;
+}
 
 /* Adds `times` (-1, 0 or 1) times the unsigned number n to c, mod 2^(32 width). */
 XM_INLINE void xm_entry_add_limbs(const xm_planes *c, size_t at, const uint32_t *n, int64_t times)
@@ -44,16 +85,53 @@ XM_INLINE bool xm_entry_reaches(const xm_planes *c, size_t at, uint32_t top, con
     return top >= n[l];
 }
 
-/* The fewest bits that hold the entry in two's complement. */
-XM_INLINE size_t xm_entry_bits(const xm_planes *a, size_t at)
+/* ---- Searches from the top ----
+ * Each looks at limbs low..high-1. Over several ranges, the largest answer is the true one. */
+
+XM_INLINE uint32_t xm_entry_length(const xm_planes *a, size_t at, size_t low, size_t high)
 {
     uint32_t sign = xm_limb(a, at, a->width);
-    for (size_t l = a->width; l-- > 0;) {
+    for (size_t l = high; l-- > low;) {
         uint32_t differing = xm_stored_limb(a, at, l) ^ sign;
         if (differing)
-            return 32 * l + xm_bit_length(differing) + 1;
+            return (uint32_t)(32 * l + xm_bit_length(differing));
     }
-    return 1;
+    return 0;
+}
+
+XM_INLINE uint32_t xm_entry_order(const xm_map *map, size_t a, size_t b, size_t low, size_t high)
+{
+    size_t width = xm_max(map->a.width, map->b.width);
+    for (size_t l = high; l-- > low;) {
+        uint32_t bias = (uint32_t)(l + 1 == width) << 31;
+        uint32_t x = xm_limb(&map->a, a, l) ^ bias, y = xm_limb(&map->b, b, l) ^ bias;
+        if (x != y)
+            return (uint32_t)(2 * l + 2 + (x < y));
+    }
+    return 0;
+}
+
+/* Sets an entry to an unsigned number. */
+XM_INLINE void xm_entry_set_limb(const xm_planes *c, size_t at, uint32_t value)
+{
+    for (size_t l = 0; l < c->width; l++)
+        xm_set_limb(c, at, l, l ? 0 : value);
+}
+
+/* ---- Shifts ---- */
+
+XM_INLINE int64_t xm_entry_shift(const xm_map *map, size_t b)
+{
+    return map->shift - xm_limb(&map->b, b, 0);
+}
+
+/* Limb l of floor(a 2^shift). */
+XM_INLINE uint32_t xm_shifted_limb(const xm_planes *a, size_t at, size_t l, int64_t shift)
+{
+    int64_t from = (int64_t)l + (-shift >> 5);
+    uint64_t low = from < 0 ? 0 : xm_limb(a, at, (size_t)from);
+    uint64_t high = from < -1 ? 0 : xm_limb(a, at, (size_t)(from + 1));
+    return (uint32_t)((high << 32 | low) >> (-shift & 31));
 }
 
 /* ---- Sums ---- */
@@ -83,6 +161,17 @@ XM_INLINE void xm_entry_add(const xm_map *map, size_t c, size_t a, size_t b, int
         carry += xm_limb(&map->a, a, l) + sign * xm_limb(&map->b, b, l);
         if (wraps)
             carry += wraps * modulus->n[l];
+        xm_set_limb(&map->c, c, l, (uint32_t)carry);
+        carry >>= 32;
+    }
+}
+
+XM_INLINE void xm_entry_flip(const xm_map *map, size_t c, size_t a, size_t b)
+{
+    uint32_t flip = xm_limb(&map->b, b, map->b.width);
+    uint64_t carry = flip & 1;
+    for (size_t l = 0; l < map->c.width; l++) {
+        carry += xm_limb(&map->a, a, l) ^ flip;
         xm_set_limb(&map->c, c, l, (uint32_t)carry);
         carry >>= 32;
     }
@@ -119,11 +208,11 @@ XM_INLINE __int128 xm_entry_column(const xm_planes *a, size_t a_at, const xm_pla
     return sum;
 }
 
-XM_INLINE void xm_entry_scale(const xm_map *map, size_t c, size_t a)
+XM_INLINE void xm_entry_mul(const xm_map *map, size_t c, size_t a, size_t b)
 {
     __int128 carry = 0;
     for (size_t l = 0; l < map->c.width; l++) {
-        carry += xm_entry_column(&map->a, a, &map->b, 0, l);
+        carry += xm_entry_column(&map->a, a, &map->b, b, l);
         xm_set_limb(&map->c, c, l, (uint32_t)carry);
         carry >>= 32;
     }
@@ -228,18 +317,25 @@ XM_INLINE bool xm_random_below(uint64_t state, const xm_modulus *modulus, const 
     return xm_random_limb(state, modulus->bits, l) < limit[l];
 }
 
+XM_INLINE uint64_t xm_random_entry(const xm_map *map, uint64_t index)
+{
+    return xm_random_word(xm_random_word(map->seed, 0), index);
+}
+
+/* Limb l of an entry over Z. */
+XM_INLINE uint32_t xm_random_signed_limb(const xm_map *map, uint64_t entry, size_t l)
+{
+    uint32_t limb = xm_random_limb(xm_random_word(entry, 0), map->bits, l);
+    return l + 1 < map->c.width ? limb : xm_sign_extend(limb, map->bits);
+}
+
 XM_INLINE void xm_entry_random(const xm_map *map, size_t c, uint64_t index)
 {
     const xm_modulus *modulus = &map->modulus;
-    uint64_t entry = xm_random_word(xm_random_word(map->seed, 0), index);
-    uint64_t state = xm_random_word(entry, 0);
-
+    uint64_t entry = xm_random_entry(map, index), state = xm_random_word(entry, 0);
     if (!modulus->width) {
-        for (size_t l = 0; l < map->c.width; l++) {
-            uint32_t limb = xm_random_limb(state, map->bits, l);
-            xm_set_limb(&map->c, c, l,
-                        l + 1 < map->c.width ? limb : xm_sign_extend(limb, map->bits));
-        }
+        for (size_t l = 0; l < map->c.width; l++)
+            xm_set_limb(&map->c, c, l, xm_random_signed_limb(map, entry, l));
         return;
     }
     for (uint64_t attempt = 1; !xm_random_below(state, modulus, modulus->n); attempt++)
@@ -255,7 +351,7 @@ XM_INLINE void xm_entry_random(const xm_map *map, size_t c, uint64_t index)
 XM_INLINE void xm_map_entry(const xm_map *map, size_t row, size_t col)
 {
     size_t c = xm_at(&map->c, row, col);
-    size_t a = xm_at(&map->a, row, col);
+    size_t a = xm_operand_at(&map->a, row, col), b = xm_operand_at(&map->b, row, col);
     switch (map->operation) {
     case XM_COPY:
         for (size_t l = 0; l < map->c.width; l++)
@@ -269,10 +365,24 @@ XM_INLINE void xm_map_entry(const xm_map *map, size_t row, size_t col)
         break;
     case XM_ADD:
     case XM_SUB:
-        xm_entry_add(map, c, a, xm_at(&map->b, row, col), map->operation == XM_ADD ? 1 : -1);
+        xm_entry_add(map, c, a, b, map->operation == XM_ADD ? 1 : -1);
         break;
-    case XM_SCALE:
-        xm_entry_scale(map, c, a);
+    case XM_FLIP:
+        xm_entry_flip(map, c, a, b);
+        break;
+    case XM_MUL:
+        xm_entry_mul(map, c, a, b);
+        break;
+    case XM_SHIFT:
+        for (size_t l = 0; l < map->c.width; l++)
+            xm_set_limb(&map->c, c, l, xm_shifted_limb(&map->a, a, l, xm_entry_shift(map, b)));
+        break;
+    case XM_BITS:
+        xm_entry_set_limb(&map->c, c, xm_entry_length(&map->a, a, 0, map->a.width));
+        break;
+    case XM_COMPARE:
+        xm_entry_set_limb(&map->c, c,
+                          xm_entry_order(map, a, b, 0, xm_max(map->a.width, map->b.width)));
         break;
     case XM_REDUCE:
         xm_entry_reduce(map, c, a);

@@ -32,3 +32,14 @@ libinternal_la_LIBADD += libneon.la
 libneon_la_SOURCES = src/cpu/neon.c
 libneon_la_CFLAGS = $(AM_CFLAGS) $(NEON_CFLAGS)
 endif
+
+# Limb arithmetic across neighbouring entries.
+libinternal_la_SOURCES += \
+    src/cpu/avx2.h src/cpu/limbs.h src/cpu/strips.h src/cpu/sums.h src/cpu/schoolbook.h \
+    src/cpu/limbs-generic.c
+if HAVE_AVX2
+libavx2_la_SOURCES += src/cpu/limbs-avx2.c
+endif
+if HAVE_AVX512
+libavx512vnni_la_SOURCES += src/cpu/limbs-avx512.c
+endif

@@ -191,6 +191,7 @@ static const xm_primitives primitives = {
     .release = cpu_release,
     .map = xm_cpu_map,
     .measure = xm_cpu_measure,
+    .divide = xm_cpu_divide,
     .transpose = xm_cpu_transpose,
     .direct = xm_cpu_direct,
     .naive = xm_cpu_naive,

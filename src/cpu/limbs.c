@@ -1,159 +1,248 @@
-/* The CPU's primitives that take each entry by itself: maps, measuring and transposition. */
-#include <stdatomic.h>
+/* The CPU's primitives that take each entry by itself: which kernel does each, and on how many
+ * threads. Narrow entries go to vector kernels, and wide factors and divisors to GMP. */
+#include "cpu/limbs.h"
+
 #include <string.h>
 
 #include "core/convert.h"
 #include "cpu/cpu.h"
 
-/* Entries are taken in runs of up to this many, along a row. */
-enum { RUN = 256 };
-
-typedef struct {
-    size_t row, col, count;
-} run;
-
-static size_t runs_in(const xm_planes *planes)
+static const xm_limb_kernels *limb_kernels(xm_backend *backend)
 {
-    return planes->rows * xm_div_up(planes->cols, RUN);
+    (void)backend;
+#ifdef HAVE_AVX512
+    if (strcmp(backend->kernels, "avx512vnni") == 0 || strcmp(backend->kernels, "amx") == 0)
+        return &xm_avx512_limb_kernels;
+#endif
+#ifdef HAVE_AVX2
+    if (strcmp(backend->kernels, "avx2") == 0)
+        return &xm_avx2_limb_kernels;
+#endif
+    return &xm_generic_limb_kernels;
 }
 
-static run nth_run(const xm_planes *planes, size_t index)
+/* ---- Runs ---- */
+
+/* Makes one row of views that have no gaps between rows, so that short rows fill vectors. */
+static void join_rows(xm_planes *const *views, size_t count)
 {
-    size_t per_row = xm_div_up(planes->cols, RUN), col = index % per_row * RUN;
-    return (run){index / per_row, col, xm_min(RUN, planes->cols - col)};
+    for (size_t i = 0; i < count; i++)
+        if (views[i]->width && views[i]->rows > 1 && views[i]->row_stride != views[i]->cols)
+            return;
+    for (size_t i = 0; i < count; i++) {
+        views[i]->cols *= views[i]->rows;
+        views[i]->rows = 1;
+    }
 }
 
-static double run_length(const xm_planes *planes)
+/* Shares the entries of `shape`, each of which takes `nanoseconds`, among the threads. */
+static void share(xm_backend *backend, xm_loop_body *body, xm_limb_task *task,
+                  const xm_planes *shape, double nanoseconds)
 {
-    return (double)xm_min(planes->cols, RUN);
+    enum { RUNS_PER_THREAD = 4, SLOW = 1000 };
+    xm_pool *pool = xm_cpu_of(backend)->pool;
+    size_t even = xm_div_up(shape->rows * shape->cols, RUNS_PER_THREAD * xm_pool_threads(pool));
+    task->cols = shape->cols;
+    task->run = xm_min(XM_RUN_LENGTH, nanoseconds > SLOW && !task->whole_lines
+                                          ? even
+                                          : xm_round_up(even, XM_RUN_LENGTH / 8));
+    xm_pool_run(pool, shape->rows * xm_div_up(shape->cols, task->run),
+                nanoseconds * (double)xm_min(task->run, shape->cols), body, task);
 }
 
-/* ---- Maps ---- */
+/* ---- Entry by entry ---- */
 
 static void map_runs(const void *argument, size_t begin, size_t end, void *scratch)
 {
     (void)scratch;
-    const xm_map map = *(const xm_map *)argument; /* a copy, which no store can alias */
+    const xm_limb_task task = *(const xm_limb_task *)argument; /* which no store can alias */
     for (size_t i = begin; i < end; i++) {
-        run r = nth_run(&map.c, i);
+        xm_run r = xm_nth_run(&task, i);
         for (size_t j = 0; j < r.count; j++)
-            xm_map_entry(&map, r.row, r.col + j);
+            xm_map_entry(&task.map, r.row, r.col + j);
     }
 }
 
-static void copy_runs(const void *argument, size_t begin, size_t end, void *scratch)
+/* ---- Through GMP ---- */
+
+typedef mpz_t integers[XM_CONVERT_RUN];
+
+static void each_integer(void (*act)(mpz_ptr), integers *arrays, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < XM_CONVERT_RUN; j++)
+            act(arrays[i][j]);
+}
+
+/* Loads an operand's part of a run, and returns the step from one entry's integer to the next. */
+static size_t load_integers(integers values, const xm_planes *p, xm_run r, bool first)
+{
+    if (!xm_is_single(p))
+        xm_run_get_mpz(values[0], p, xm_at(p, r.row, r.col), r.count);
+    else if (first)
+        xm_run_get_mpz(values[0], p, 0, 1);
+    return !xm_is_single(p);
+}
+
+static void store_integers(const xm_planes *p, xm_run r, integers values)
+{
+    if (p->width)
+        xm_run_set_mpz(p, xm_at(p, r.row, r.col), values[0], r.count);
+}
+
+/* Each part of runs begin..end-1 that the conversions take at once. */
+#define XM_EACH_PART(part, task, begin, end)                                                \
+    for (size_t index = (begin); index < (end); index++)                                    \
+        for (xm_run whole = xm_nth_run(task, index), part = {whole.row, whole.col, 0};      \
+             ((part).count = xm_min(XM_CONVERT_RUN, whole.col + whole.count - (part).col)); \
+             (part).col += (part).count)
+
+static void multiply_by_gmp(const void *argument, size_t begin, size_t end, void *scratch)
 {
     (void)scratch;
-    const xm_planes *c = &((const xm_map *)argument)->c, *a = &((const xm_map *)argument)->a;
-    for (size_t i = begin; i < end; i++) {
-        run r = nth_run(c, i);
-        for (size_t l = 0; l < c->width; l++) {
-            void *to = xm_address(c, xm_at(c, r.row, r.col), l);
-            if (a->width == 0)
-                memset(to, 0, r.count * c->limb_size);
-            else
-                memcpy(to, xm_address(a, xm_at(a, r.row, r.col), l), r.count * c->limb_size);
-        }
+    const xm_limb_task *task = argument;
+    enum { A, B, C, ARRAYS };
+    integers z[ARRAYS];
+    each_integer(mpz_init, z, ARRAYS);
+    bool first = true;
+    XM_EACH_PART (part, task, begin, end) {
+        size_t a = load_integers(z[A], &task->map.a, part, first);
+        size_t b = load_integers(z[B], &task->map.b, part, first);
+        for (size_t j = 0; j < part.count; j++)
+            mpz_mul(z[C][j], z[A][j * a], z[B][j * b]);
+        store_integers(&task->map.c, part, z[C]);
+        first = false;
     }
+    each_integer(mpz_clear, z, ARRAYS);
 }
 
-static void get_constant(mpz_t value, const uint32_t *limbs, size_t count)
+/* q is scratch if it is not wanted. */
+static void divide_integers(mpz_t q, mpz_t r, const mpz_t a, const mpz_t b, const xm_division *job)
 {
-    xm_entry_get_mpz(value, &(xm_planes){(void *)limbs, 1, 1, count, sizeof *limbs, 1, 1}, 0);
-}
-
-/* XM_SCALE and XM_REDUCE by wide numbers, where GMP is faster than the schoolbook. */
-static void map_runs_by_gmp(const void *argument, size_t begin, size_t end, void *scratch)
-{
-    (void)scratch;
-    const xm_map *map = argument;
-    bool scaling = map->operation == XM_SCALE;
-    mpz_t x, operand, bound;
-    mpz_inits(x, operand, bound, NULL);
-    if (scaling) {
-        xm_entry_get_mpz(operand, &map->b, 0);
+    if (job->rounding == XM_CENTRE) { /* only ever a reduction, by b > 0 */
+        mpz_mod(r, a, b);
+        mpz_mul_2exp(q, r, 1);
+        if (mpz_cmp(q, b) >= 0)
+            mpz_sub(r, r, b);
+    } else if (job->rounding == XM_TRUNCATE) {
+        job->r.width ? mpz_tdiv_qr(q, r, a, b) : mpz_tdiv_q(q, a, b);
     } else {
-        get_constant(operand, map->modulus.n, map->modulus.width + 1);
-        get_constant(bound, map->modulus.bound, map->modulus.width + 1);
+        (job->rounding == XM_FLOOR || mpz_sgn(b) > 0 ? mpz_fdiv_qr : mpz_cdiv_qr)(q, r, a, b);
     }
-    for (size_t i = begin; i < end; i++) {
-        run r = nth_run(&map->c, i);
-        for (size_t col = r.col; col < r.col + r.count; col++) {
-            xm_entry_get_mpz(x, &map->a, xm_at(&map->a, r.row, col));
-            (scaling ? mpz_mul : mpz_mod)(x, x, operand);
-            if (!scaling && mpz_cmp(x, bound) >= 0)
-                mpz_sub(x, x, operand);
-            xm_entry_set_mpz(&map->c, xm_at(&map->c, r.row, col), x);
+}
+
+static void divide_by_gmp(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    (void)scratch;
+    const xm_limb_task *task = argument;
+    const xm_division *job = &task->division;
+    enum { A, B, Q, R, ARRAYS };
+    integers z[ARRAYS];
+    each_integer(mpz_init, z, ARRAYS);
+    bool first = true;
+    XM_EACH_PART (part, task, begin, end) {
+        size_t a = load_integers(z[A], &job->a, part, first);
+        size_t b = load_integers(z[B], &job->b, part, first);
+        for (size_t j = 0; j < part.count; j++) {
+            if (mpz_sgn(z[B][j * b]) == 0)
+                xm_report_zero(task, part.row, part.col + j);
+            else
+                divide_integers(z[Q][j], z[R][j], z[A][j * a], z[B][j * b], job);
         }
+        store_integers(&job->q, part, z[Q]);
+        store_integers(&job->r, part, z[R]);
+        first = false;
     }
-    mpz_clears(x, operand, bound, NULL);
+    each_integer(mpz_clear, z, ARRAYS);
+}
+
+/* ---- Products and divisions ---- */
+
+/* Whether a vector kernel that takes up to `most` limbs beats GMP, with its lanes this full. */
+static bool lanes_pay(const xm_limb_kernels *kernels, size_t limbs, size_t most, size_t entries)
+{
+    return limbs * kernels->lanes <= most * xm_min(entries, kernels->lanes);
+}
+
+static void multiply(xm_backend *backend, xm_limb_task *task)
+{
+    const xm_limb_kernels *kernels = limb_kernels(backend);
+    xm_map *map = &task->map;
+    if (map->a.width < map->b.width) {
+        xm_planes wider = map->b;
+        map->b = map->a;
+        map->a = wider;
+    }
+    bool narrow = lanes_pay(kernels, map->b.width, kernels->widest_factor, map->c.cols);
+    share(backend, narrow ? kernels->multiply : multiply_by_gmp, task, &map->c,
+          1 + 0.3 * (double)map->a.width * (double)xm_min(map->b.width, 1000));
+}
+
+exm_status xm_cpu_divide(xm_backend *backend, size_t *zero, const xm_division *division)
+{
+    const xm_limb_kernels *kernels = limb_kernels(backend);
+    atomic_size_t first = SIZE_MAX;
+    xm_limb_task task = {.division = *division, .zero = &first};
+    xm_division *job = &task.division;
+    join_rows((xm_planes *[]){&job->q, &job->r, &job->a, &job->b}, 4);
+    bool narrow = lanes_pay(kernels, job->b.width, kernels->widest_divisor, job->r.cols) &&
+                  job->a.width <= XM_WIDEST_DIVIDEND;
+    share(backend, narrow ? kernels->divide : divide_by_gmp, &task, &job->r,
+          3 + 0.3 * (double)job->a.width * (double)xm_min(job->b.width, 1000));
+    *zero = first;
+    return EXM_OK;
+}
+
+/* ---- Maps ---- */
+
+static xm_loop_body *linear_kernel(const xm_limb_kernels *kernels, const xm_map *map)
+{
+    switch (map->operation) {
+    case XM_ADD:
+    case XM_SUB:
+        return map->modulus.width ? kernels->add_mod : kernels->add;
+    case XM_FLIP:
+    case XM_LIFT:
+        return kernels->add;
+    case XM_COPY:
+    case XM_REDUCE:
+        return kernels->shift;
+    case XM_SHIFT:
+        return map->b.width ? map_runs : kernels->shift;
+    case XM_COMPARE:
+        return kernels->compare;
+    default:
+        return map_runs;
+    }
 }
 
 exm_status xm_cpu_map(xm_backend *backend, const xm_map *map)
 {
-    enum { SCHOOLBOOK_PRODUCTS = 32 };
-    const xm_planes *c = &map->c, *a = &map->a;
-    xm_loop_body *body = map_runs;
-    size_t steps = c->width;
-    if (map->operation == XM_SCALE || (map->operation == XM_REDUCE && !map->modulus.power_of_two)) {
-        size_t operand = map->operation == XM_SCALE ? map->b.width : map->modulus.width;
-        steps = a->width * operand;
-        if (steps > SCHOOLBOOK_PRODUCTS)
-            body = map_runs_by_gmp;
+    if (map->operation == XM_REDUCE && !map->modulus.power_of_two) {
+        size_t none;
+        xm_division job = xm_as_division(map);
+        return xm_cpu_divide(backend, &none, &job);
     }
-    if (map->operation == XM_COPY && (a->width == 0 || a->width >= c->width))
-        body = a->width == 0 || a->limb_size == c->limb_size ? copy_runs : map_runs;
-    xm_pool_run(xm_cpu_of(backend)->pool, runs_in(c), 2 * run_length(c) * (double)steps, body, map);
+    xm_limb_task task = {.map = *map, .whole_lines = map->operation != XM_MUL};
+    if (map->operation != XM_IDENTITY)
+        join_rows((xm_planes *[]){&task.map.c, &task.map.a, &task.map.b}, 3);
+    if (map->operation == XM_MUL) {
+        multiply(backend, &task);
+    } else {
+        xm_loop_body *body = linear_kernel(limb_kernels(backend), map);
+        share(backend, body, &task, &task.map.c,
+              (body == map_runs ? 2 : 0.25) * (double)map->c.width);
+    }
     return EXM_OK;
-}
-
-/* ---- Measuring ---- */
-
-typedef struct {
-    const xm_planes *a;
-    atomic_size_t *bits;
-    atomic_bool *negative;
-} measuring;
-
-/* The OR of a run's limbs l, each flipped if its entry is negative; for l = width, of the signs. */
-static uint32_t significant_bits(const xm_planes *a, run r, size_t l)
-{
-    size_t at = xm_at(a, r.row, r.col);
-    uint32_t bits = 0;
-    for (size_t j = 0; j < r.count; j++) {
-        uint32_t sign = xm_sign_of(xm_stored_limb(a, at + j, a->width - 1));
-        bits |= l < a->width ? xm_stored_limb(a, at + j, l) ^ sign : sign;
-    }
-    return bits;
-}
-
-static void measure_runs(const void *argument, size_t begin, size_t end, void *scratch)
-{
-    (void)scratch;
-    const measuring *m = argument;
-    size_t bits = *m->bits;
-    bool negative = *m->negative;
-    for (size_t i = begin; i < end; i++) {
-        run r = nth_run(m->a, i);
-        negative = negative || significant_bits(m->a, r, m->a->width);
-        for (size_t l = m->a->width; l > 0 && bits < 32 * l + (l < m->a->width); l--) {
-            uint32_t found = significant_bits(m->a, r, l - 1);
-            bits = xm_max(bits, found ? 32 * (l - 1) + xm_bit_length(found) + 1 : 0);
-        }
-    }
-    if (negative)
-        *m->negative = true;
-    for (size_t seen = *m->bits;
-         seen < bits && !atomic_compare_exchange_weak(m->bits, &seen, bits);)
-        continue;
 }
 
 exm_status xm_cpu_measure(xm_backend *backend, xm_extent *extent, const xm_planes *a)
 {
     atomic_size_t bits = 1;
     atomic_bool negative = false;
-    xm_pool_run(xm_cpu_of(backend)->pool, runs_in(a), run_length(a) / 2, measure_runs,
-                &(measuring){a, &bits, &negative});
+    xm_limb_task task = {.map.a = *a, .whole_lines = true, .bits = &bits, .negative = &negative};
+    join_rows((xm_planes *[]){&task.map.a}, 1);
+    share(backend, limb_kernels(backend)->measure, &task, &task.map.a, 0.2);
     *extent = (xm_extent){bits, negative};
     return EXM_OK;
 }

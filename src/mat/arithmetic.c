@@ -62,8 +62,7 @@ static exm_status scale_planes(exm_mat *c, const mpz_t alpha, xm_store *a)
     exm_status status = xm_store_pack(&scalar, xm_store_place(a), xm_mpz_bits(alpha),
                                       (xm_visitor){pack_scalar, alpha});
     if (status == EXM_OK)
-        status = xm_store_map(&exact, a->bits + scalar.bits, (xm_map){.operation = XM_SCALE}, a,
-                              &scalar, NULL);
+        status = xm_store_mul(&exact, a->bits + scalar.bits, a, &scalar);
     if (status == EXM_OK)
         status = xm_store_reduce(&c->store, &exact, c->ring);
     xm_store_clear(&scalar);
