@@ -28,6 +28,7 @@ include src/core/Makefile.inc
 include src/cpu/Makefile.inc
 include gpu/Makefile.inc
 include bigint/Makefile.inc
+include poly/Makefile.inc
 include src/mat/Makefile.inc
 include src/io/Makefile.inc
 include src/cli/Makefile.inc

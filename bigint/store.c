@@ -8,6 +8,14 @@ xm_store xm_store_zero(exm_ctx *ctx, size_t rows, size_t cols, size_t limb_size)
     return (xm_store){ctx, {.rows = rows, .cols = cols, .limb_size = limb_size}, .bits = 1};
 }
 
+xm_store xm_store_borrow(exm_ctx *ctx, xm_place place, const xm_planes *planes, size_t bits)
+{
+    xm_store store = {ctx, *planes, .bits = bits};
+    store.layout.data = NULL;
+    store.blocks[place].data = planes->data;
+    return store;
+}
+
 static xm_store zero_like(const xm_store *store)
 {
     const xm_planes *layout = &store->layout;

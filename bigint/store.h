@@ -16,6 +16,9 @@ typedef struct {
 /* All zeros. */
 xm_store xm_store_zero(exm_ctx *ctx, size_t rows, size_t cols, size_t limb_size);
 
+/* A store over memory at `place` that it does not own. It may only be read, and only there. */
+xm_store xm_store_borrow(exm_ctx *ctx, xm_place place, const xm_planes *planes, size_t bits);
+
 /* Returns the blocks, and leaves all zeros. */
 void xm_store_clear(xm_store *store);
 

@@ -6,6 +6,7 @@ pkglib_LTLIBRARIES = exactmat-cuda.la
 exactmat_cuda_la_SOURCES = \
     gpu/module.cu gpu/memory.cu gpu/limbs.cu gpu/direct.cu \
     gpu/classical.cu \
+    gpu/combine.cu \
     gpu/encode.cu gpu/cublas.cu gpu/decode.cu
 exactmat_cuda_la_LDFLAGS = -module -avoid-version -shared -export-symbols-regex '^exm_'
 exactmat_cuda_la_LIBADD = $(CUDA_LIBS)
@@ -14,6 +15,7 @@ exactmat_cuda_la_SOURCES += gpu/hopper.cu
 endif
 
 $(exactmat_cuda_la_OBJECTS): $(gpu_headers) config.h \
+    src/core/combine.h \
     src/core/backend.h src/core/entry.h src/core/planes.h src/core/residue.h
 gpu/classical.lo: src/core/naive.h
 endif

@@ -108,6 +108,7 @@ const xm_primitives primitives = {
     .download = download,
     .map = map,
     .measure = measure,
+    .combine = combine,
     .transpose = transpose,
     .direct = direct,
     .naive = naive,

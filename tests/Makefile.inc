@@ -23,6 +23,7 @@ library_tests = \
 	tests/t-threads \
 	tests/t-plan \
 	tests/t-mul-batch \
+	tests/t-poly-mul \
 	tests/t-mul-shapes \
 	tests/t-mul-widths \
 	tests/t-mul-steps \
@@ -32,6 +33,7 @@ library_tests = \
 
 check_PROGRAMS += $(library_tests)
 TESTS += $(library_tests)
+tests_t_poly_mul_CPPFLAGS = $(AM_CPPFLAGS) $(FLINT_CPPFLAGS)
 
 TESTS += tests/t-install.bash
 EXTRA_DIST += tests/t-install.bash tests/client.c

@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
     src/core/backend.h src/core/entry.h src/core/lanes.h src/core/planes.h src/core/probe.h src/core/residue.h \
+    src/core/combine.h \
     src/core/context.c src/core/context.h \
     src/core/convert.c src/core/convert.h \
     src/core/device.c src/core/device.h \

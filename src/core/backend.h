@@ -6,6 +6,7 @@
 #ifndef XM_CORE_BACKEND_H
 #define XM_CORE_BACKEND_H
 
+#include "core/combine.h"
 #include "core/residue.h"
 #include "exactmat.h"
 
@@ -85,6 +86,7 @@ typedef struct {
     exm_status (*measure)(xm_backend *backend, xm_extent *extent, const xm_planes *a);
     /* Waits, and sets *zero to the index, by rows, of the first zero divisor, or to SIZE_MAX. */
     exm_status (*divide)(xm_backend *backend, size_t *zero, const xm_division *job);
+    exm_status (*combine)(xm_backend *backend, const xm_combine *job);
     /* C = A^T, at the same width. If the two are one view, it mirrors the lower triangle. */
     exm_status (*transpose)(xm_backend *backend, const xm_planes *c, const xm_planes *a);
     /* C = A B mod 2^(32 width of C). */

@@ -256,16 +256,28 @@ __attribute__((format(printf, 3, 4))) static void append(char *text, size_t size
     va_end(arguments);
 }
 
-void xm_ctx_describe_plan(char *text, size_t size, const exm_ctx *ctx)
+static void describe_poly_method(char *text, size_t size, const xm_report *report)
 {
-    const xm_report *report = &ctx->report;
+    static const char *const methods[XM_POLY_METHODS] = {
+        [XM_POLY_KRONECKER] = "Kronecker substitution",
+        [XM_POLY_TOEPLITZ] = "block Toeplitz matrix",
+        [XM_POLY_SCHEME] = "sums of coefficients",
+        [XM_POLY_POINTS] = "evaluation",
+        [XM_POLY_ROOTS] = "evaluation at roots of unity",
+        [XM_POLY_LIFTED_POINTS] = "evaluation mod a prime power",
+        [XM_POLY_LIFTED_ROOTS] = "evaluation at roots of unity mod a prime power",
+        [XM_POLY_NTT] = "number-theoretic transforms",
+    };
+    append(text, size, "%s", methods[report->poly_method]);
+    if (report->poly_products > 1)
+        append(text, size, ", %zu products", report->poly_products);
+    if (report->poly_products)
+        append(text, size, " by ");
+}
+
+static void describe_lowering(char *text, size_t size, const xm_report *report)
+{
     const char *products = report->products == 1 ? "product" : "products";
-    text[0] = '\0';
-    if (report->levels)
-        append(text, size, "%s, %zu %s, above ", report->algorithm, report->levels,
-               report->levels == 1 ? "level" : "levels");
-    else if (report->algorithm)
-        append(text, size, "%s: ", report->algorithm);
     if (report->lowering == XM_DIRECT)
         append(text, size, "direct limb arithmetic");
     else if (report->lowering == XM_DIGITS)
@@ -273,6 +285,21 @@ void xm_ctx_describe_plan(char *text, size_t size, const exm_ctx *ctx)
     else
         append(text, size, "residue engine: %zu %s, %zu plane %s", report->moduli,
                report->moduli == 1 ? "modulus" : "moduli", report->products, products);
+}
+
+void xm_ctx_describe_plan(char *text, size_t size, const exm_ctx *ctx)
+{
+    const xm_report *report = &ctx->report;
+    text[0] = '\0';
+    if (report->levels)
+        append(text, size, "%s, %zu %s, above ", report->algorithm, report->levels,
+               report->levels == 1 ? "level" : "levels");
+    else if (report->algorithm)
+        append(text, size, "%s: ", report->algorithm);
+    if (report->poly_method)
+        describe_poly_method(text, size, report);
+    if (report->poly_method != XM_POLY_NTT)
+        describe_lowering(text, size, report);
     if (report->outliers)
         append(text, size, ", %zu outsized %s apart", report->outliers,
                report->outliers == 1 ? "entry" : "entries");

@@ -98,14 +98,24 @@ void xm_block_give_back(xm_block *block, xm_device *device)
     *block = (xm_block){0};
 }
 
+static exm_status grow(void **memory, xm_block *block, xm_device *device, size_t bytes)
+{
+    if (block->size < bytes) {
+        release(device, block);
+        XM_TRY(allocate(block, device, bytes));
+    }
+    *memory = block->data;
+    return EXM_OK;
+}
+
 exm_status xm_device_workspace(void **memory, xm_device *device, size_t bytes)
 {
-    if (device->workspace.size < bytes) {
-        release(device, &device->workspace);
-        XM_TRY(allocate(&device->workspace, device, bytes));
-    }
-    *memory = device->workspace.data;
-    return EXM_OK;
+    return grow(memory, &device->workspace, device, bytes);
+}
+
+exm_status xm_device_staging(void **memory, xm_device *device, size_t bytes)
+{
+    return grow(memory, &device->staging, device, bytes);
 }
 
 /* ---- Tables ---- */
@@ -188,6 +198,7 @@ void xm_device_clear(xm_device *device)
         drop_table(device, &device->tables[i]);
     trim_spares(device, 0, 0);
     release(device, &device->workspace);
+    release(device, &device->staging);
     device->backend->run->close(device->backend);
     pthread_mutex_destroy(&device->lock);
     device->backend = NULL;

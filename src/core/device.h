@@ -40,7 +40,7 @@ typedef struct {
     size_t spares;
     size_t bytes_in_use;
 
-    xm_block workspace;
+    xm_block workspace, staging;
     xm_cached_table tables[XM_CACHED_TABLES];
     uint64_t lookups;
 } xm_device;
@@ -70,6 +70,9 @@ void xm_block_give_back(xm_block *block, xm_device *device);
 
 /* Memory for one product, valid until the next request. */
 exm_status xm_device_workspace(void **memory, xm_device *device, size_t bytes);
+
+/* Likewise, for the matrices that pass between the products within a polynomial product. */
+exm_status xm_device_staging(void **memory, xm_device *device, size_t bytes);
 
 /* Writes a table into zeroed host memory. */
 typedef void xm_table_builder(void *table, const xm_table_key *key);

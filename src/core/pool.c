@@ -233,6 +233,13 @@ unsigned xm_pool_threads(const xm_pool *pool)
     return pool->threads;
 }
 
+double xm_pool_shared_time(const xm_pool *pool, double nanoseconds)
+{
+    double grains = nanoseconds / XM_THREAD_GRAIN;
+    return grains < 1 ? nanoseconds
+                      : nanoseconds / (grains < pool->threads ? grains : pool->threads);
+}
+
 void xm_pool_set_threads(xm_pool *pool, unsigned threads)
 {
     if (threads < pool->threads)

@@ -27,6 +27,9 @@ void xm_pool_set_threads(xm_pool *pool, unsigned threads);
 void xm_pool_run(xm_pool *pool, size_t count, double nanoseconds, xm_loop_body *body,
                  const void *argument);
 
+/* The nanoseconds that such a loop takes, if it takes these on one thread. */
+double xm_pool_shared_time(const xm_pool *pool, double nanoseconds);
+
 /* Seconds on a monotonic clock. */
 double xm_now(void);
 

@@ -16,6 +16,20 @@ typedef enum {
     XM_LOWERINGS
 } xm_lowering;
 
+/* The ways to take a product of polynomial matrices to products over Z or Z/n. */
+typedef enum {
+    XM_POLY_NONE,
+    XM_POLY_KRONECKER,     /* one product of wide integers; only on the CPU */
+    XM_POLY_TOEPLITZ,      /* the schoolbook, as products by a block Toeplitz matrix */
+    XM_POLY_SCHEME,        /* Karatsuba's three products, or five for x^4 - 1 */
+    XM_POLY_POINTS,        /* evaluation at small integers, in the ring */
+    XM_POLY_ROOTS,         /* or at the roots of x^d - 1 or x^d + 1 */
+    XM_POLY_LIFTED_POINTS, /* the same two for the product over Z, mod a prime power above it */
+    XM_POLY_LIFTED_ROOTS,
+    XM_POLY_NTT,
+    XM_POLY_METHODS
+} xm_poly_method;
+
 /* The GPU's two plane-product kernels. */
 typedef enum { XM_GEMM_AUTO, XM_GEMM_CUBLAS, XM_GEMM_HOPPER } xm_gemm;
 
@@ -29,7 +43,9 @@ typedef struct {
     size_t cutoff;      /* the least dimension that is split into quadrants, under `auto` too */
     xm_gemm gemm;       /* XM_GEMM_HOPPER holds only where that kernel can run */
     xm_outlier_policy outliers;
-    bool time_phases; /* wait for the device after each phase, and time it */
+    unsigned poly_methods; /* a set of 1 << xm_poly_method, which binds as `lowerings` does */
+    bool barrett;          /* reduce mod f by Barrett's method even where a table is quicker */
+    bool time_phases;      /* wait for the device after each phase, and time it */
 } xm_overrides;
 
 /* The last product. */
@@ -45,6 +61,10 @@ typedef struct {
     double encode, multiply, decode; /* seconds, under time_phases */
     const char *algorithm;           /* a classical one, or NULL */
     size_t levels;                   /* of its recursion; the other fields are of the last leaf */
+
+    /* For polynomials: the method, and the batch of products that the lowering then describes. */
+    xm_poly_method poly_method;
+    size_t poly_products;
 } xm_report;
 
 /* Both live as long as the context. */

@@ -192,6 +192,7 @@ static const xm_primitives primitives = {
     .map = xm_cpu_map,
     .measure = xm_cpu_measure,
     .divide = xm_cpu_divide,
+    .combine = xm_cpu_combine,
     .transpose = xm_cpu_transpose,
     .direct = xm_cpu_direct,
     .naive = xm_cpu_naive,

@@ -21,6 +21,7 @@ exm_status xm_cpu_choose_kernels(const xm_cpu_kernels **kernels);
 exm_status xm_cpu_map(xm_backend *backend, const xm_map *map);
 exm_status xm_cpu_measure(xm_backend *backend, xm_extent *extent, const xm_planes *a);
 exm_status xm_cpu_divide(xm_backend *backend, size_t *zero, const xm_division *job);
+exm_status xm_cpu_combine(xm_backend *backend, const xm_combine *job);
 exm_status xm_cpu_transpose(xm_backend *backend, const xm_planes *c, const xm_planes *a);
 exm_status xm_cpu_direct(xm_backend *backend, const xm_planes *c, const xm_planes *a,
                          const xm_planes *b);

@@ -11,6 +11,10 @@ libinternal_la_SOURCES += \
     src/mat/mat.c src/mat/mat.h \
     src/mat/outliers.c src/mat/outliers.h \
     src/mat/plan.c src/mat/plan.h \
+    src/mat/poly-methods.c src/mat/poly-methods.h \
+    src/mat/poly-plan.c src/mat/poly-plan.h \
+    src/mat/poly-product.c src/mat/poly-product.h \
+    src/mat/poly-remainder.c src/mat/poly-remainder.h \
     src/mat/product.c src/mat/product.h \
     src/mat/ragged.c src/mat/ragged.h \
     src/mat/recursive.c src/mat/recursive.h \

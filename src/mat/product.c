@@ -11,24 +11,26 @@ enum { BANDED_BYTES = 32 << 20, BANDS = 4 };
 
 /* ---- Planning ---- */
 
+xm_problem xm_product_under(const exm_ctx *ctx, xm_problem problem)
+{
+    unsigned engine = ctx->algorithm == XM_RESIDUE ? ~(1U << XM_DIRECT) : 0;
+    problem.threads = xm_pool_threads(ctx->pool);
+    problem.lowerings = ctx->overrides.lowerings ? ctx->overrides.lowerings : engine;
+    problem.workspace = ctx->overrides.workspace;
+    return problem;
+}
+
 xm_problem xm_product_problem(const xm_store *a, const xm_store *b, const exm_ring *ring)
 {
-    const exm_ctx *ctx = a->ctx;
     const xm_store *right = b ? b : a;
-    unsigned engine = ctx->algorithm == XM_RESIDUE ? ~(1U << XM_DIRECT) : 0;
-    if (xm_is_classical(ctx->algorithm))
-        engine = 1U << XM_DIRECT;
-    return (xm_problem){.members = 1,
-                        .m = b ? a->layout.rows : a->layout.cols,
-                        .k = right->layout.rows,
-                        .n = right->layout.cols,
-                        .a_bits = a->bits,
-                        .b_bits = right->bits,
-                        .ring = ring,
-                        .gram = !b,
-                        .threads = xm_pool_threads(ctx->pool),
-                        .lowerings = ctx->overrides.lowerings ? ctx->overrides.lowerings : engine,
-                        .workspace = ctx->overrides.workspace};
+    return xm_product_under(a->ctx, (xm_problem){.members = 1,
+                                                 .m = b ? a->layout.rows : a->layout.cols,
+                                                 .k = right->layout.rows,
+                                                 .n = right->layout.cols,
+                                                 .a_bits = a->bits,
+                                                 .b_bits = right->bits,
+                                                 .ring = ring,
+                                                 .gram = !b});
 }
 
 void xm_product_plan(xm_plan *plan, const exm_ctx *ctx, xm_place place, const xm_problem *problem)
@@ -50,27 +52,41 @@ static double seconds_to_bring(const xm_store *store, xm_place place)
     return !store || store->blocks[place].data ? 0 : XM_GPU_BYTE * (double)xm_store_bytes(store);
 }
 
-/* An automatic context opens the GPU once the time that it would have saved repays that. */
+static double seconds_on_host(const xm_store *a, const xm_store *b, double seconds)
+{
+    return seconds + seconds_to_bring(a, XM_HOST) + seconds_to_bring(b, XM_HOST);
+}
+
+bool xm_gpu_may_pay(const xm_store *a, const xm_store *b, double host_seconds)
+{
+    return a->ctx->automatic && seconds_on_host(a, b, host_seconds) >= XM_GPU_ROUND_TRIP;
+}
+
+/* An automatic context opens the GPU once the time that it would have saved repays that. The
+ * result is counted as coming back, since most are read sooner or later. */
+bool xm_gpu_pays(const xm_store *a, const xm_store *b, double host_seconds, double gpu_seconds,
+                 double result_bytes)
+{
+    exm_ctx *ctx = a->ctx;
+    double on_host = seconds_on_host(a, b, host_seconds);
+    double on_gpu = gpu_seconds + seconds_to_bring(a, XM_GPU) + seconds_to_bring(b, XM_GPU) +
+                    XM_GPU_BYTE * result_bytes + XM_GPU_ROUND_TRIP;
+    if (on_gpu >= on_host)
+        return false;
+    ctx->gpu_savings += on_host - on_gpu;
+    return ctx->gpu_savings >= XM_GPU_OPENING && xm_ctx_try_gpu(ctx);
+}
+
 static xm_place choose(xm_plan *plan, const xm_problem *p, const xm_store *a, const xm_store *b)
 {
     exm_ctx *ctx = a->ctx;
     xm_product_plan(plan, ctx, ctx->home, p);
-    if (!ctx->automatic)
+    if (!xm_gpu_may_pay(a, b, plan->seconds))
         return ctx->home;
-    double on_host = plan->seconds + seconds_to_bring(a, XM_HOST) + seconds_to_bring(b, XM_HOST);
-    if (on_host < XM_GPU_ROUND_TRIP)
-        return XM_HOST;
-
-    /* The result is counted as coming back, since most are read sooner or later. */
     xm_plan gpu;
     xm_product_plan(&gpu, ctx, XM_GPU, p);
     double result_bytes = (double)(p->members * p->m) * (double)p->n * (double)gpu.result_bits / 8;
-    double on_gpu = gpu.seconds + seconds_to_bring(a, XM_GPU) + seconds_to_bring(b, XM_GPU) +
-                    XM_GPU_BYTE * result_bytes + XM_GPU_ROUND_TRIP;
-    if (on_gpu >= on_host)
-        return XM_HOST;
-    ctx->gpu_savings += on_host - on_gpu;
-    if (ctx->gpu_savings < XM_GPU_OPENING || !xm_ctx_try_gpu(ctx))
+    if (!xm_gpu_pays(a, b, plan->seconds, gpu.seconds, result_bytes))
         return XM_HOST;
     xm_product_plan(plan, ctx, XM_GPU, p);
     return XM_GPU;
@@ -164,6 +180,16 @@ static exm_status run_in_two_stages(product *p, const xm_planes *c)
     return status;
 }
 
+exm_status xm_product_of_views(exm_ctx *ctx, xm_place place, const xm_plan *plan,
+                               const xm_problem *problem, const xm_planes *c, const xm_planes *a,
+                               const xm_planes *b)
+{
+    xm_store left = xm_store_borrow(ctx, place, a, problem->a_bits);
+    xm_store right = xm_store_borrow(ctx, place, b, problem->b_bits);
+    product p = {&left, &right, *problem, *plan, place, .device = &ctx->devices[place]};
+    return (plan->reduction == XM_TWO_STAGES ? run_in_two_stages : run_plan)(&p, c);
+}
+
 /* C's own block is written over where it suits: nothing is stored there until only a device fault
  * can stop the product. */
 static exm_status run(xm_store *c, product *p)
@@ -194,18 +220,22 @@ static exm_status run(xm_store *c, product *p)
     return status;
 }
 
+xm_report xm_report_of(const xm_plan *plan, xm_place place)
+{
+    return (xm_report){.lowering = plan->lowering,
+                       .on_gpu = place == XM_GPU,
+                       .kernels = plan->machine->kernels,
+                       .moduli = plan->basis.count,
+                       .products = plan->products,
+                       .workspace = plan->workspace,
+                       .predicted = plan->seconds};
+}
+
 static exm_status run_at(xm_store *c, product *p, xm_place place)
 {
-    const xm_plan *plan = &p->plan;
     p->place = place;
     p->device = xm_store_device(c, place);
-    p->report = (xm_report){.lowering = plan->lowering,
-                            .on_gpu = place == XM_GPU,
-                            .kernels = plan->machine->kernels,
-                            .moduli = plan->basis.count,
-                            .products = plan->products,
-                            .workspace = plan->workspace,
-                            .predicted = plan->seconds};
+    p->report = xm_report_of(&p->plan, place);
     XM_TRY(run(c, p));
     c->ctx->report = p->report;
     return EXM_OK;

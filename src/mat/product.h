@@ -22,4 +22,22 @@ exm_status xm_product(xm_store *c, xm_store *a, xm_store *b, const exm_ring *rin
 exm_status xm_product_batch(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring,
                             size_t members);
 
+/* ---- For algorithms that are made of such products ---- */
+
+/* The problem, with the context's threads and its limits on lowerings and workspace. */
+xm_problem xm_product_under(const exm_ctx *ctx, xm_problem problem);
+
+/* Whether an automatic context should price the GPU for some work on A and B, which may be NULL.
+ * Then, given that price, whether the work goes there; if so, the GPU is open. */
+bool xm_gpu_may_pay(const xm_store *a, const xm_store *b, double host_seconds);
+bool xm_gpu_pays(const xm_store *a, const xm_store *b, double host_seconds, double gpu_seconds,
+                 double result_bytes);
+
+/* Carries out a plan on views at its place. C has the width of the plan's result. */
+exm_status xm_product_of_views(exm_ctx *ctx, xm_place place, const xm_plan *plan,
+                               const xm_problem *problem, const xm_planes *c, const xm_planes *a,
+                               const xm_planes *b);
+
+xm_report xm_report_of(const xm_plan *plan, xm_place place);
+
 #endif

@@ -1,0 +1,6 @@
+libinternal_la_SOURCES += \
+    poly/constants.c poly/constants.h \
+    poly/kronecker.c poly/kronecker.h \
+    poly/points.c poly/points.h \
+    poly/schemes.c poly/schemes.h \
+    poly/sums.c poly/sums.h

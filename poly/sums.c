@@ -1,0 +1,130 @@
+/* Chooses how the back end's sums of coefficients are reduced, and folds by x^d - 1 and x^d + 1. */
+#include "poly/sums.h"
+
+#include <math.h>
+
+#include "bigint/tables.h"
+
+/* An odd modulus halves its residues; an even one must be doubled beforehand. */
+static unsigned doublings(const exm_ring *ring, unsigned halvings)
+{
+    return mpz_odd_p(ring->n) ? 0 : halvings;
+}
+
+bool xm_sums_fit_a_word(const exm_ring *ring, unsigned halvings)
+{
+    return xm_ring_is_modular(ring) &&
+           ring->bits + doublings(ring, halvings) <= XM_COMBINE_MODULUS_BITS;
+}
+
+/* Whether results of `bits` bits are in the ring once they are cut to its width. */
+static bool needs_no_modulus(const exm_ring *ring, size_t bits)
+{
+    return xm_ring_holds(ring, bits) ||
+           (ring->power_of_two && ring->bits % (8 * ring->limb_size) == 0);
+}
+
+/* Makes each block one long row, padding and all, where both views pad their rows alike. */
+static xm_combine with_long_rows(xm_combine job)
+{
+    if (job.across == 1 && job.a.row_stride == job.c.row_stride) {
+        job.cols = job.a.row_stride = job.c.row_stride = job.rows * job.a.row_stride;
+        job.rows = 1;
+    }
+    return job;
+}
+
+static exm_status sum_then_reduce(exm_ctx *ctx, xm_place place, xm_combine job, size_t bits,
+                                  const exm_ring *ring)
+{
+    xm_device *device = &ctx->devices[place];
+    xm_map reduce = {.operation = XM_REDUCE, .c = job.c};
+    xm_store exact = xm_store_zero(ctx, job.c.rows, job.c.cols, 4);
+    XM_TRY(xm_get_modulus(&reduce.modulus, device, ring));
+    XM_TRY(xm_store_allocate(&reduce.a, &exact, place, bits));
+    job.c = reduce.a;
+    job = with_long_rows(job);
+    exm_status status = XM_RUN(device, combine, &job);
+    if (status == EXM_OK)
+        status = XM_RUN(device, map, &reduce);
+    xm_store_clear(&exact);
+    return status;
+}
+
+exm_status xm_sum_blocks(exm_ctx *ctx, xm_place place, xm_combine job, size_t bits,
+                         const exm_ring *ring)
+{
+    bool fits = xm_sums_fit_a_word(ring, job.halvings);
+    if (!needs_no_modulus(ring, bits) || (fits && job.halvings && mpz_odd_p(ring->n))) {
+        if (!fits)
+            return sum_then_reduce(ctx, place, job, bits, ring);
+        job.modulus = (int64_t)(mpz_get_ui(ring->n) << doublings(ring, job.halvings));
+        job.reciprocal = 1 / (double)job.modulus;
+    }
+    job = with_long_rows(job);
+    return XM_RUN(&ctx->devices[place], combine, &job);
+}
+
+double xm_sum_seconds(const exm_ctx *ctx, xm_place place, double entries, size_t run, double terms,
+                      size_t bits, const exm_ring *ring)
+{
+    /* Nanoseconds for a call, a run, a limb moved, and a limb reduced by a word and by limbs. */
+    static const struct {
+        double call, run, moved, by_word, by_limbs;
+    } costs[XM_PLACES] = {{60, 8, 0.3, 1.5, 5}, {4000, 0, 0.0015, 0.002, 0.004}};
+    double limbs = (double)xm_limbs_for(bits), each = costs[place].moved * (terms + 1);
+    each += costs[place].run / (double)xm_min(run, XM_COMBINE_RUN);
+    if (!needs_no_modulus(ring, bits))
+        each += xm_sums_fit_a_word(ring, 0)
+                    ? costs[place].by_word
+                    : costs[place].by_limbs * sqrt((double)xm_limbs_for(ring->bits));
+    double shared = entries * limbs * each;
+    return 1e-9 * (costs[place].call +
+                   (place == XM_GPU ? shared : xm_pool_shared_time(ctx->pool, shared)));
+}
+
+/* Fills a zero store with the sums of A's `length` blocks, `period` apart. */
+static exm_status fold(xm_store *c, xm_store *a, size_t length, size_t period, int sign,
+                       const exm_ring *ring, xm_place place)
+{
+    size_t bits = a->bits + (length > period ? xm_bit_length(xm_div_up(length, period)) : 0);
+    xm_combine job = {.rows = a->layout.rows / length,
+                      .cols = a->layout.cols,
+                      .length = length,
+                      .down = period,
+                      .across = 1,
+                      .period = period,
+                      .sign = sign};
+    *c = xm_store_zero(a->ctx, period * job.rows, job.cols, ring->limb_size);
+    XM_TRY(xm_store_read(&job.a, a, place));
+    XM_TRY(xm_store_allocate(&job.c, c, place, xm_bits_in_ring(ring, bits)));
+    c->loose = xm_ring_holds(ring, bits);
+    return xm_sum_blocks(a->ctx, place, job, bits, ring);
+}
+
+static exm_status replace(xm_store *a, xm_store *result, exm_status status)
+{
+    if (status == EXM_OK)
+        xm_store_move(a, result);
+    xm_store_clear(result);
+    return status;
+}
+
+exm_status xm_reduce_coefficients(xm_store *a, const exm_ring *ring, xm_place place)
+{
+    if (xm_ring_holds(ring, a->bits) && a->layout.limb_size == ring->limb_size)
+        return EXM_OK;
+    xm_store c;
+    return replace(a, &c, fold(&c, a, 1, 1, 1, ring, place));
+}
+
+/* Too many terms go in stages, since x^d - wrap divides x^(d s) - wrap for an odd s. */
+exm_status xm_poly_fold(xm_store *a, size_t length, const exm_ring *ring, xm_place place)
+{
+    size_t stride = xm_div_up(xm_div_up(length, ring->degree), XM_COMBINE_TERMS) | 1;
+    xm_store c;
+    exm_status status = fold(&c, a, length, ring->degree * stride, ring->wrap, ring->base, place);
+    if (status == EXM_OK && stride > 1)
+        status = xm_poly_fold(&c, ring->degree * stride, ring, place);
+    return replace(a, &c, status);
+}

@@ -1,0 +1,210 @@
+/* Two ways to a remainder: one product by the table of the powers of x mod f, or Barrett's two
+ * polynomial products. Both see the matrix as one row of polynomials. */
+#include "mat/poly-remainder.h"
+
+#include "bigint/tables.h"
+#include "core/convert.h"
+#include "mat/poly-methods.h"
+#include "poly/constants.h"
+#include "poly/sums.h"
+
+enum { MAX_TABLE_LIMBS = 1 << 20 };
+
+typedef struct {
+    exm_ctx *ctx;
+    xm_place place;
+    const exm_ring *ring;
+    xm_planes a; /* a row for each coefficient */
+    size_t bits, degree;
+    size_t excess; /* the length of the quotient */
+    xm_store result;
+} division;
+
+static exm_status allocate_result(xm_planes *r, division *d, size_t bits)
+{
+    XM_TRY(xm_store_allocate(r, &d->result, d->place, bits));
+    d->result.loose = xm_ring_holds(d->ring, bits);
+    *r = xm_flattened(*r, d->degree);
+    return EXM_OK;
+}
+
+static exm_status get_constant(xm_store *store, const division *d, int type, size_t rows,
+                               size_t cols, void (*generate)(xm_constant *))
+{
+    return xm_get_constant(store, d->ctx, d->place,
+                           (xm_constant){.key = {type, {rows, cols}, d->ring},
+                                         .rows = rows,
+                                         .cols = cols,
+                                         .generate = generate,
+                                         .work_size = d->degree + 1});
+}
+
+/* ---- By a table ---- */
+
+/* Column j is x^j mod f. */
+static void generate_powers(xm_constant *table)
+{
+    const exm_ring *ring = table->key.ring;
+    mpz_ptr power = table->work, top = power + ring->degree;
+    mpz_set_ui(power, 1);
+    for (size_t j = 0; j < table->cols; j++) {
+        for (size_t i = 0; i < ring->degree; i++)
+            xm_constant_put(table, i, j, power + i);
+        for (size_t i = ring->degree; i > 0; i--)
+            mpz_swap(power + i, power + i - 1);
+        for (size_t i = 0; i < ring->degree; i++)
+            mpz_submul(power + i, top, ring->f + i);
+        mpz_set_ui(top, 0);
+    }
+}
+
+static double plan_table(xm_step *step, const division *d, size_t table_bits)
+{
+    return xm_plan_step(step, d->ctx, d->place,
+                        (xm_problem){1, d->degree, d->a.rows, d->a.cols, table_bits, d->bits,
+                                     .ring = d->ring->base});
+}
+
+static exm_status by_table(division *d)
+{
+    xm_store powers;
+    xm_step step;
+    xm_planes r;
+    XM_TRY(get_constant(&powers, d, XM_TABLE_POWERS_MOD_F, d->degree, d->a.rows, generate_powers));
+    plan_table(&step, d, powers.bits);
+    XM_TRY(allocate_result(&r, d, step.plan.result_bits));
+    xm_planes table = xm_store_planes(&powers, d->place);
+    return xm_product_of_views(d->ctx, d->place, &step.plan, &step.problem, &r, &table, &d->a);
+}
+
+/* ---- By Barrett's method ("Barrett's quotient") ---- */
+
+/* x^(degree + rows - 1) div f, by long division from the top. The work is a ring of the
+ * remainder's coefficients. */
+static void generate_inverse(xm_constant *table)
+{
+    const exm_ring *ring = table->key.ring;
+    size_t size = ring->degree + 1, top = 0;
+    mpz_set_ui(table->work, 1);
+    for (size_t i = table->rows; i-- > 0; top = (top + 1) % size) {
+        mpz_ptr digit = table->work + top;
+        xm_constant_put(table, i, 0, digit);
+        for (size_t j = 1; mpz_sgn(digit) && j <= xm_min(ring->degree, i); j++)
+            if (mpz_sgn(ring->f + ring->degree - j))
+                mpz_submul(table->work + (top + j) % size, digit, ring->f + ring->degree - j);
+        mpz_set_ui(digit, 0);
+    }
+}
+
+static void generate_f(xm_constant *table)
+{
+    for (size_t i = 0; i < table->rows; i++) {
+        mpz_set(table->work, table->key.ring->f + i);
+        xm_constant_put(table, i, 0, table->work);
+    }
+}
+
+static xm_poly_problem scaling(const division *d, size_t length, size_t bits, size_t row_length,
+                               size_t row_bits)
+{
+    return (xm_poly_problem){1, 1, d->a.cols, length, row_length, bits, row_bits, d->ring, true};
+}
+
+/* C = a constant polynomial times `count` coefficients of a row of them, from `first` on. */
+static exm_status scale(xm_store *c, const division *d, xm_store *constant, xm_planes row,
+                        size_t bits, size_t first, size_t count)
+{
+    xm_poly_problem problem = scaling(d, constant->layout.rows, constant->bits, count, bits);
+    row = xm_window(&row, first, 0, count, row.cols);
+    xm_store b = xm_store_borrow(d->ctx, d->place, &row, bits);
+
+    /* The product's own tables could push this one out of the cache. */
+    xm_store a = xm_store_zero(d->ctx, constant->layout.rows, 1, row.limb_size);
+    xm_map copy = {.operation = XM_COPY, .a = xm_store_planes(constant, d->place)};
+    XM_TRY(xm_store_allocate(&copy.c, &a, d->place, constant->bits));
+    exm_status status = XM_RUN(&d->ctx->devices[d->place], map, &copy);
+
+    xm_poly_plan plan;
+    xm_poly_plan_product(&plan, d->ctx, d->place, &problem);
+    if (status == EXM_OK)
+        status = xm_poly_run(c, &a, &b, &problem, &plan, d->place);
+    if (status == EXM_OK && plan.lifted)
+        status = xm_reduce_coefficients(c, d->ring->base, d->place);
+    xm_poly_plan_clear(&plan);
+    xm_store_clear(&a);
+    return status;
+}
+
+static exm_status subtract_multiple(division *d, xm_store *quotient, xm_store *multiple)
+{
+    xm_store constant;
+    xm_planes q, t;
+    XM_TRY(get_constant(&constant, d, XM_TABLE_INVERSE_OF_F, d->excess, 1, generate_inverse));
+    XM_TRY(scale(quotient, d, &constant, d->a, d->bits, d->degree, d->excess));
+    XM_TRY(xm_store_read(&q, quotient, d->place));
+    XM_TRY(get_constant(&constant, d, XM_TABLE_F, d->degree, 1, generate_f));
+    XM_TRY(scale(multiple, d, &constant, q, quotient->bits, d->excess - 1,
+                 xm_min(d->excess, d->degree)));
+    XM_TRY(xm_store_read(&t, multiple, d->place));
+
+    xm_device *device = &d->ctx->devices[d->place];
+    size_t bits = xm_ring_is_modular(d->ring) ? d->ring->bits : xm_max(d->bits, multiple->bits) + 1;
+    xm_map subtract = {.operation = XM_SUB,
+                       .a = xm_window(&d->a, 0, 0, d->degree, d->a.cols),
+                       .b = xm_window(&t, 0, 0, d->degree, d->a.cols)};
+    XM_TRY(xm_get_modulus(&subtract.modulus, device, d->ring->base));
+    XM_TRY(allocate_result(&subtract.c, d, bits));
+    return XM_RUN(device, map, &subtract);
+}
+
+static exm_status by_barrett(division *d)
+{
+    xm_store quotient = xm_store_zero(d->ctx, 0, 0, 4), multiple = quotient;
+    exm_status status = subtract_multiple(d, &quotient, &multiple);
+    xm_store_clear(&quotient);
+    xm_store_clear(&multiple);
+    return status;
+}
+
+/* ---- Choosing ---- */
+
+/* Over Z, each power of x may be wider than the last by the bits of f. */
+static size_t widest_constant(const division *d)
+{
+    size_t bits = 1;
+    for (size_t i = 0; i < d->degree; i++)
+        bits = xm_max(bits, xm_mpz_bits(d->ring->f + i));
+    return xm_bits_in_ring(d->ring, xm_min(xm_size_mul(bits, d->excess), XM_MAX_BITS / 4));
+}
+
+static bool table_is_better(const division *d)
+{
+    size_t bits = widest_constant(d), entries = xm_size_mul(d->degree, d->a.rows);
+    if (d->ctx->overrides.barrett || xm_size_mul(entries, xm_limbs_for(bits)) > MAX_TABLE_LIMBS)
+        return false;
+    xm_step step;
+    xm_poly_plan plan;
+    xm_poly_problem problem = scaling(d, d->degree, bits, d->excess, d->bits);
+    xm_poly_plan_product(&plan, d->ctx, d->place, &problem);
+    xm_poly_plan_clear(&plan);
+    return plan_table(&step, d, bits) < 2 * plan.seconds;
+}
+
+exm_status xm_poly_remainder(xm_store *a, size_t length, const exm_ring *ring, xm_place place)
+{
+    size_t rows = a->layout.rows / length * ring->degree;
+    division d = {.ctx = a->ctx,
+                  .place = place,
+                  .ring = ring,
+                  .bits = a->bits,
+                  .degree = ring->degree,
+                  .excess = length - ring->degree,
+                  .result = xm_store_zero(a->ctx, rows, a->layout.cols, ring->limb_size)};
+    XM_TRY(xm_store_read(&d.a, a, place));
+    d.a = xm_flattened(d.a, length);
+    exm_status status = table_is_better(&d) ? by_table(&d) : by_barrett(&d);
+    if (status == EXM_OK)
+        xm_store_move(a, &d.result);
+    xm_store_clear(&d.result);
+    return status;
+}
