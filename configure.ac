@@ -48,6 +48,7 @@ EXM_CPU_KERNELS([neon], [NEON], [-march=armv8.2-a+dotprod], [arm_neon.h],
 
 EXM_CUDA
 EXM_FLINT
+EXM_CBLAS
 
 AC_CONFIG_FILES([Makefile exactmat.pc])
 AC_OUTPUT
@@ -57,4 +58,5 @@ AC_MSG_NOTICE([exactmat $PACKAGE_VERSION
   CPU kernels  $cpu_kernels
   CUDA module  $cuda_summary
   FLINT        $flint_summary
+  CBLAS        $cblas_summary
 ])

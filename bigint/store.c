@@ -44,7 +44,7 @@ size_t xm_store_lay_out(xm_store *store, size_t bits)
 
     /* Long rows start on 16 bytes, for vector loads. Large planes are an odd number of 128-byte
      * lines apart, so that the limbs of one entry fall into different cache sets. */
-    size_t vector = 16 / layout->limb_size, line = 128 / layout->limb_size;
+    size_t vector = xm_div_up(16, layout->limb_size), line = 128 / layout->limb_size;
     layout->row_stride = layout->cols < 64 ? layout->cols : xm_round_up(layout->cols, vector);
     size_t entries = xm_min(xm_size_mul(layout->rows, layout->row_stride), XM_MAX_BYTES + 1);
     layout->plane_stride = entries < 256 ? entries : (xm_div_up(entries, line) | 1) * line;

@@ -1,4 +1,5 @@
 gpu_headers = gpu/gpu.cuh gpu/mma.cuh gpu/hopper.cuh
+gpu_headers += gpu/machine.cuh
 EXTRA_DIST += build-aux/nvcc-wrap $(gpu_headers)
 
 if HAVE_CUDA
@@ -10,6 +11,8 @@ exactmat_cuda_la_SOURCES = \
     gpu/encode.cu gpu/cublas.cu gpu/decode.cu
 exactmat_cuda_la_LDFLAGS = -module -avoid-version -shared -export-symbols-regex '^exm_'
 exactmat_cuda_la_LIBADD = $(CUDA_LIBS)
+exactmat_cuda_la_SOURCES += gpu/machine.cu gpu/machine-product.cu
+$(exactmat_cuda_la_OBJECTS): src/core/machine.h src/core/quad.h
 if HAVE_HOPPER
 exactmat_cuda_la_SOURCES += gpu/hopper.cu
 endif

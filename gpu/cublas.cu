@@ -18,6 +18,8 @@ exm_status check(const call &cuda, cublasStatus_t status)
                                            : cuda.fail("cuBLAS", cublasGetStatusString(status));
 }
 
+} // namespace
+
 /* Opening cuBLAS takes a while, so it waits until a product needs it. */
 exm_status need_cublas(const call &cuda)
 {
@@ -34,6 +36,9 @@ exm_status need_cublas(const call &cuda)
     g.cublas = handle;
     return check(cuda, cublasSetStream(handle, g.work));
 }
+
+namespace
+{
 
 /* A rectangle of the result, padded to whole XM_LINE_UNITs as cuBLAS wants. */
 struct band {

@@ -65,6 +65,8 @@ __global__ void transpose_squares(const __grid_constant__ xm_planes c,
 
 exm_status map(xm_backend *backend, const xm_map *map)
 {
+    if (map->c.limb_size > 4)
+        return copy_machine(backend, &map->c, &map->a);
     XM_CALL(backend);
     return cuda.launch("limb arithmetic", map_entries,
                        blocks_for(map->c.rows * map->c.cols, THREADS), THREADS, *map);
@@ -91,6 +93,8 @@ exm_status measure(xm_backend *backend, xm_extent *extent, const xm_planes *a)
 
 exm_status transpose(xm_backend *backend, const xm_planes *c, const xm_planes *a)
 {
+    if (c->limb_size > 4)
+        return transpose_machine(backend, c, a);
     XM_CALL(backend);
     size_t across = xm_div_up(c->cols, WARP), down = xm_div_up(c->rows, WARP);
     return cuda.launch("transposing", transpose_squares, blocks_for(c->width * down * across, 1),

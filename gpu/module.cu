@@ -117,6 +117,7 @@ const xm_primitives primitives = {
     .mirror = nullptr,
     .multiply = multiply,
     .decode = decode,
+    .machine = &machine,
 };
 
 /* ---- Finding and opening ---- */

@@ -219,6 +219,30 @@ EXM_MUST_USE exm_status exm_mat_import_coeffs(exm_mat *m, const void *data,
 EXM_MUST_USE exm_status exm_mat_export_coeffs(void *data, const exm_layout *layout, size_t length,
                                               ptrdiff_t coeff_stride, const exm_mat *m);
 
+/* ---- Float entries --------------------------------------------------------------------------- */
+
+/* Over f32 and f64, plain or mod x^4-1, every value given is rounded to the nearest float, the
+ * integers of other functions included. Reading as an integer a float that is none is
+ * EXM_UNDEFINED. Results are rounded too; the manual bounds their errors. The functions in this
+ * section refuse any other ring. */
+
+/* The coefficient of x^power in one entry; `power` is 0 over plain floats, and else below 4. */
+EXM_MUST_USE exm_status exm_mat_set_double(exm_mat *m, size_t row, size_t col, size_t power,
+                                           double value);
+EXM_MUST_USE exm_status exm_mat_get_double(double *value, const exm_mat *m, size_t row, size_t col,
+                                           size_t power);
+
+/* All entries, from or to an array of float (`word_size` 4) or double (8). An entry's `words` are
+ * its coefficients: 1 over plain floats, and else 4. An array float4[rows][cols] is
+ * {4, 4, 4 * cols, 4, 1, 1}. */
+EXM_MUST_USE exm_status exm_mat_import_floats(exm_mat *m, const void *data,
+                                              const exm_layout *layout);
+EXM_MUST_USE exm_status exm_mat_export_floats(void *data, const exm_layout *layout,
+                                              const exm_mat *m);
+
+/* C = alpha A. */
+EXM_MUST_USE exm_status exm_mat_scale_double(exm_mat *c, double alpha, const exm_mat *a);
+
 /* ---- Rearranging ----------------------------------------------------------------------------- */
 
 /* C = A. The two may belong to different contexts. */

@@ -7,6 +7,7 @@ tests_libharness_la_SOURCES = \
 	tests/harness/compare.c \
 	tests/harness/dense.c tests/harness/dense.h \
 	tests/harness/job.h \
+	tests/harness/machine.c tests/harness/machine.h \
 	tests/harness/product.c tests/harness/product.h
 tests_libharness_la_CPPFLAGS = $(AM_CPPFLAGS) $(FLINT_CPPFLAGS)
 tests_libharness_la_LIBADD = libinternal.la $(FLINT_LIBS)
@@ -21,6 +22,8 @@ library_tests = \
 	tests/t-outliers \
 	tests/t-context \
 	tests/t-threads \
+	tests/t-machine \
+	tests/t-machine-mul \
 	tests/t-plan \
 	tests/t-mul-batch \
 	tests/t-poly-mul \

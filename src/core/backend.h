@@ -7,6 +7,7 @@
 #define XM_CORE_BACKEND_H
 
 #include "core/combine.h"
+#include "core/machine.h"
 #include "core/residue.h"
 #include "exactmat.h"
 
@@ -105,6 +106,8 @@ typedef struct {
                          size_t planes);
     exm_status (*multiply)(xm_backend *backend, const xm_multiply *job);
     exm_status (*decode)(xm_backend *backend, const xm_decode *job);
+
+    const xm_machine_primitives *machine;
 } xm_primitives;
 
 /* The start of each back end's own state. */

@@ -278,7 +278,9 @@ static void describe_poly_method(char *text, size_t size, const xm_report *repor
 static void describe_lowering(char *text, size_t size, const xm_report *report)
 {
     const char *products = report->products == 1 ? "product" : "products";
-    if (report->lowering == XM_DIRECT)
+    if (report->method)
+        append(text, size, "%s", report->method);
+    else if (report->lowering == XM_DIRECT)
         append(text, size, "direct limb arithmetic");
     else if (report->lowering == XM_DIGITS)
         append(text, size, "residue engine: digits, %zu plane %s", report->products, products);

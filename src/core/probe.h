@@ -51,6 +51,7 @@ typedef struct {
 /* The last product. */
 typedef struct {
     xm_lowering lowering;
+    const char *method; /* in words, for a product that no lowering describes; else NULL */
     bool on_gpu;
     const char *kernels;             /* NULL before the first product */
     size_t outliers;                 /* entries that were multiplied apart */

@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "core/planes.h"
+#include "core/machine.h"
 #include "core/zpoly.h"
 
 /* How a ring's matrices are held, and so which table of operations serves them. */
@@ -14,9 +14,6 @@ typedef enum {
     XM_MACHINE,     /* i32, f32 and f64, plain or with [x]/(x^4-1) */
     XM_FAMILIES
 } xm_ring_family;
-
-/* What an entry, or a coefficient of one, is. */
-typedef enum { XM_INTEGER, XM_I32, XM_F32, XM_F64 } xm_scalar;
 
 struct exm_ring {
     atomic_size_t references;
@@ -50,6 +47,14 @@ exm_ring *xm_ring_keep(const exm_ring *ring);
 static inline bool xm_ring_is_float(const exm_ring *ring)
 {
     return ring->scalar == XM_F32 || ring->scalar == XM_F64;
+}
+
+/* The limb size of the store of a matrix over the ring. */
+static inline size_t xm_ring_limb_size(const exm_ring *ring)
+{
+    if (ring->family != XM_MACHINE)
+        return ring->limb_size;
+    return xm_scalar_size(ring->scalar) * (ring->base ? XM_LANES : 1);
 }
 
 static inline bool xm_ring_is_modular(const exm_ring *ring)

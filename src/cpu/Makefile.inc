@@ -4,19 +4,23 @@ libinternal_la_SOURCES += \
     src/cpu/combine.c \
     src/cpu/kernels.h src/cpu/vector.h src/cpu/encode.h src/cpu/multiply.h src/cpu/decode.h \
     src/cpu/dots.h src/cpu/words.h src/cpu/portable.h src/cpu/avx512.h src/cpu/generic.c
+libinternal_la_SOURCES += \
+    src/cpu/machine/primitives.c src/cpu/machine/blas.c src/cpu/machine/blas.h \
+    src/cpu/machine/kernels.h src/cpu/machine/instance.h src/cpu/machine/typed.h \
+    src/cpu/machine/generic.c
 
 # Each instruction set is a library of its own, because it alone may be compiled with its flags.
 if HAVE_AVX2
 noinst_LTLIBRARIES += libavx2.la
 libinternal_la_LIBADD += libavx2.la
-libavx2_la_SOURCES = src/cpu/avx2.c
+libavx2_la_SOURCES = src/cpu/avx2.c src/cpu/machine/avx2.c
 libavx2_la_CFLAGS = $(AM_CFLAGS) $(AVX2_CFLAGS)
 endif
 
 if HAVE_AVX512
 noinst_LTLIBRARIES += libavx512vnni.la
 libinternal_la_LIBADD += libavx512vnni.la
-libavx512vnni_la_SOURCES = src/cpu/avx512vnni.c
+libavx512vnni_la_SOURCES = src/cpu/avx512vnni.c src/cpu/machine/avx512.c
 libavx512vnni_la_CFLAGS = $(AM_CFLAGS) $(AVX512_CFLAGS)
 endif
 

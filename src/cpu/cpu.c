@@ -201,6 +201,7 @@ static const xm_primitives primitives = {
     .mirror = cpu_mirror,
     .multiply = cpu_multiply,
     .decode = cpu_decode,
+    .machine = &xm_cpu_machine,
 };
 
 exm_status xm_cpu_open(xm_backend **backend, xm_pool *pool)

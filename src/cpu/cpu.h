@@ -28,4 +28,8 @@ exm_status xm_cpu_direct(xm_backend *backend, const xm_planes *c, const xm_plane
 exm_status xm_cpu_naive(xm_backend *backend, const xm_planes *c, const xm_planes *a,
                         const xm_planes *b);
 
+extern const xm_machine_primitives xm_cpu_machine;
+exm_status xm_cpu_copy_machine(xm_backend *backend, const xm_planes *c, const xm_planes *a);
+exm_status xm_cpu_transpose_machine(xm_backend *backend, const xm_planes *c, const xm_planes *a);
+
 #endif

@@ -218,6 +218,8 @@ static xm_loop_body *linear_kernel(const xm_limb_kernels *kernels, const xm_map 
 
 exm_status xm_cpu_map(xm_backend *backend, const xm_map *map)
 {
+    if (map->c.limb_size > 4)
+        return xm_cpu_copy_machine(backend, &map->c, &map->a);
     if (map->operation == XM_REDUCE && !map->modulus.power_of_two) {
         size_t none;
         xm_division job = xm_as_division(map);
@@ -271,6 +273,8 @@ static void transpose_squares(const void *argument, size_t begin, size_t end, vo
 
 exm_status xm_cpu_transpose(xm_backend *backend, const xm_planes *c, const xm_planes *a)
 {
+    if (c->limb_size > 4)
+        return xm_cpu_transpose_machine(backend, c, a);
     size_t squares = c->width * xm_div_up(c->rows, SQUARE) * xm_div_up(c->cols, SQUARE);
     xm_pool_run(xm_cpu_of(backend)->pool, squares,
                 (double)(xm_min(c->rows, SQUARE) * xm_min(c->cols, SQUARE)), transpose_squares,

@@ -84,6 +84,7 @@ typedef struct {
 } xm_family;
 
 extern const xm_family xm_integer_family;
+extern const xm_family xm_machine_family;
 
 /* NULL if this build has no matrices over the ring; no matrix has such a ring. */
 const xm_family *xm_family_of(const exm_ring *ring);

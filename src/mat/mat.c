@@ -9,6 +9,7 @@ const xm_family *xm_family_of(const exm_ring *ring)
 {
     static const xm_family *const families[XM_FAMILIES] = {
         [XM_INTEGERS] = &xm_integer_family,
+        [XM_MACHINE] = &xm_machine_family,
     };
     return families[ring->family];
 }
@@ -16,7 +17,7 @@ const xm_family *xm_family_of(const exm_ring *ring)
 exm_mat xm_mat_blank(exm_ctx *ctx, const exm_ring *ring, size_t rows, size_t cols)
 {
     return (exm_mat){.ring = xm_ring_keep(ring),
-                     .store = xm_store_zero(ctx, rows, cols, ring->limb_size)};
+                     .store = xm_store_zero(ctx, rows, cols, xm_ring_limb_size(ring))};
 }
 
 exm_mat xm_mat_blank_like(const exm_mat *m)

@@ -1,0 +1,112 @@
+/* Float products by the system's CBLAS.
+ *
+ * It is loaded by the first large float product, because OpenBLAS starts threads as it loads, which
+ * would slow every program's start. The context's own threads share the blocks, so that its thread
+ * count holds. A child forked after the loading may inherit held locks, and so does without it.
+ */
+#include "cpu/machine/blas.h"
+
+#ifdef CBLAS_LIBRARY
+
+#include <cblas.h>
+#include <dlfcn.h>
+#include <limits.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Multiply-adds below which a product does not repay the loading. */
+#define SMALLEST_PRODUCT 2e6
+
+static struct {
+    pid_t process; /* that loaded it, or 0 */
+    __typeof__(cblas_sgemm) *sgemm;
+    __typeof__(cblas_dgemm) *dgemm;
+    int (*get_threads)(void); /* NULL but for OpenBLAS */
+    void (*set_threads)(int);
+    bool mistaken; /* an OpenBLAS older than the processor takes it for a Pentium 4 */
+
+    pthread_mutex_t lock; /* guards the rest */
+    size_t users;
+    int program_threads; /* the setting to restore, since the program may use OpenBLAS too */
+} blas = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void load(void)
+{
+    void *library = dlopen(CBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return;
+    blas.sgemm = dlsym(library, "cblas_sgemm");
+    blas.dgemm = dlsym(library, "cblas_dgemm");
+    blas.get_threads = dlsym(library, "openblas_get_num_threads");
+    blas.set_threads = blas.get_threads ? dlsym(library, "openblas_set_num_threads") : NULL;
+    char *(*core)(void) = dlsym(library, "openblas_get_corename");
+    blas.mistaken = core && strcmp(core(), "Prescott") == 0;
+    blas.process = blas.sgemm && blas.dgemm ? getpid() : 0;
+}
+
+static bool fits_int(const xm_planes *p)
+{
+    return xm_max(p->rows, p->row_stride) <= INT_MAX;
+}
+
+bool xm_blas_begin(const xm_machine_product *job, const xm_machine_kernels *rival)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if ((double)job->a.rows * (double)job->a.cols * (double)job->b.cols < SMALLEST_PRODUCT ||
+        !fits_int(&job->a) || !fits_int(&job->b) || !fits_int(&job->c))
+        return false;
+    pthread_once(&once, load);
+    if (blas.process != getpid() || (blas.mistaken && rival != &xm_generic_machine))
+        return false;
+    pthread_mutex_lock(&blas.lock);
+    if (blas.users++ == 0 && blas.set_threads) {
+        blas.program_threads = blas.get_threads();
+        blas.set_threads(1);
+    }
+    pthread_mutex_unlock(&blas.lock);
+    return true;
+}
+
+void xm_blas_end(void)
+{
+    pthread_mutex_lock(&blas.lock);
+    if (--blas.users == 0 && blas.set_threads)
+        blas.set_threads(blas.program_threads);
+    pthread_mutex_unlock(&blas.lock);
+}
+
+void xm_blas_multiply(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    (void)scratch;
+    for (size_t item = begin; item < end; item++) {
+        xm_machine_product p = xm_machine_block(argument, item);
+        int m = (int)p.c.rows, n = (int)p.c.cols, k = (int)p.a.cols;
+        int lda = (int)p.a.row_stride, ldb = (int)p.b.row_stride, ldc = (int)p.c.row_stride;
+        if (p.scalar == XM_F32)
+            blas.sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, p.a.data, lda,
+                       p.b.data, ldb, 0, p.c.data, ldc);
+        else
+            blas.dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, p.a.data, lda,
+                       p.b.data, ldb, 0, p.c.data, ldc);
+    }
+}
+
+#else
+
+bool xm_blas_begin(const xm_machine_product *job, const xm_machine_kernels *rival)
+{
+    (void)job, (void)rival;
+    return false;
+}
+
+void xm_blas_end(void)
+{
+}
+
+void xm_blas_multiply(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    (void)argument, (void)begin, (void)end, (void)scratch;
+}
+
+#endif

@@ -1,0 +1,177 @@
+/* Products over the machine's own types: choosing a method and a device, and carrying it out. */
+#include "mat/machine.h"
+#include "mat/poly-product.h"
+#include "mat/product.h"
+
+/* With a side below this, converting the operands costs more than the engine or five products save,
+ * and `auto` takes the tiled kernel. */
+enum { SHORTEST_CONVERTED = 64 };
+
+/* Multiply-adds in a second, roughly, on one thread and on a GPU. */
+#define CPU_RATE 2e10
+#define GPU_RATE 2e12
+
+typedef struct {
+    xm_store *a, *b;
+    xm_machine_product job;
+    bool split; /* into five products */
+} product;
+
+/* ---- By the kernels ---- */
+
+/* A stack of five matrices of scalars in the shape of m, without data. Its rows start on 128 bytes,
+ * as cuBLAS likes them, and its plane stride is its whole size. */
+static xm_planes lay_out_parts(const xm_planes *m)
+{
+    size_t size = m->limb_size / XM_LANES, rows = XM_PARTS * m->rows;
+    size_t stride = xm_round_up(m->cols, 128 / size);
+    return (xm_planes){NULL, rows, m->cols, 1, size, stride, rows * stride};
+}
+
+static xm_planes part_of(const xm_planes *parts, size_t index)
+{
+    size_t rows = parts->rows / XM_PARTS;
+    return xm_window(parts, index * rows, 0, rows, parts->cols);
+}
+
+static exm_status convert(xm_device *device, xm_machine_operation operation, xm_scalar scalar,
+                          const xm_planes *to, const xm_planes *from)
+{
+    const xm_machine_map map = {.operation = operation, .scalar = scalar, .c = *to, .a = *from};
+    return XM_RUN(device, machine->map, &map);
+}
+
+/* Over (x-1)(x+1)(x^2+1) ("five products"). */
+static exm_status multiply_parts(xm_device *device, xm_machine_product *job)
+{
+    xm_planes a = lay_out_parts(&job->a), b = lay_out_parts(&job->b), c = lay_out_parts(&job->c);
+    XM_TRY(xm_device_workspace(&a.data, device,
+                               (a.plane_stride + b.plane_stride + c.plane_stride) * a.limb_size));
+    b.data = xm_address(&a, 0, 1);
+    c.data = xm_address(&b, 0, 1);
+
+    XM_TRY(convert(device, XM_MACHINE_SPLIT, job->scalar, &a, &job->a));
+    XM_TRY(convert(device, XM_MACHINE_SPLIT, job->scalar, &b, &job->b));
+    for (size_t i = 0; i < XM_PARTS; i++) {
+        xm_machine_product part = {job->kernel, job->scalar, part_of(&c, i), part_of(&a, i),
+                                   part_of(&b, i)};
+        XM_TRY(XM_RUN(device, machine->multiply, &part));
+        job->kernel = part.kernel;
+    }
+    return convert(device, XM_MACHINE_JOIN, job->scalar, &job->c, &c);
+}
+
+static const char *describe(const product *p, xm_place place)
+{
+    if (p->job.kernel == XM_MACHINE_NAIVE)
+        return "the naive kernel";
+    if (p->job.kernel == XM_MACHINE_TILED)
+        return p->split ? "five products by the tiled kernel" : "the tiled kernel";
+    if (place == XM_GPU)
+        return p->split ? "five products by cuBLAS" : "cuBLAS";
+    return p->split ? "five products by CBLAS" : "CBLAS";
+}
+
+static exm_status run_at(xm_store *c, product p, xm_place place)
+{
+    xm_device *device = xm_store_device(c, place);
+    if (!xm_store_is_zero(p.a) && !xm_store_is_zero(p.b)) {
+        XM_TRY(xm_store_read(&p.job.a, p.a, place));
+        XM_TRY(xm_store_read(&p.job.b, p.b, place));
+        XM_TRY(xm_store_allocate(&p.job.c, c, place, XM_MACHINE_BITS));
+        XM_TRY(p.split ? multiply_parts(device, &p.job)
+                       : XM_RUN(device, machine->multiply, &p.job));
+    }
+    c->ctx->report = (xm_report){.method = describe(&p, place),
+                                 .on_gpu = place == XM_GPU,
+                                 .kernels = device->backend->kernels};
+    return EXM_OK;
+}
+
+static xm_place choose_place(const product *p, const xm_store *c)
+{
+    exm_ctx *ctx = c->ctx;
+    if (!ctx->automatic || xm_store_is_zero(p->a) || xm_store_is_zero(p->b))
+        return ctx->home;
+    double entries = (double)c->layout.rows * (double)c->layout.cols;
+    double lanes = (double)xm_lanes_of(&c->layout, p->job.scalar);
+    double work = entries * (double)p->a->layout.cols * (p->split ? XM_PARTS : lanes * lanes);
+    return xm_gpu_pays(p->a, p->b, work / CPU_RATE / xm_pool_threads(ctx->pool), work / GPU_RATE,
+                       entries * (double)c->layout.limb_size)
+               ? XM_GPU
+               : XM_HOST;
+}
+
+static exm_status by_kernel(xm_store *c, product p)
+{
+    xm_place place = choose_place(&p, c);
+    exm_status status = run_at(c, p, place);
+    if (status == EXM_NO_MEMORY && place != c->ctx->home) { /* the GPU was only our own idea */
+        xm_store_clear(c);
+        status = run_at(c, p, XM_HOST);
+    }
+    return status;
+}
+
+/* ---- i32, by the exact engine ---- */
+
+static exm_status unzip(xm_store *stack, xm_store *a)
+{
+    *stack = xm_store_zero(a->ctx, XM_LANES * a->layout.rows, a->layout.cols, sizeof(int32_t));
+    xm_machine_map map = {.operation = XM_MACHINE_UNZIP, .scalar = XM_I32};
+    return xm_store_is_zero(a) ? EXM_OK : xm_machine_apply(stack, map, a, NULL);
+}
+
+/* The ring is Z/2^32 or its quotient by x^4-1, and only the layout of the latter differs. */
+static exm_status by_engine(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring)
+{
+    if (!ring->base)
+        return xm_product(c, a, b, ring);
+    size_t length;
+    xm_store left, right = xm_store_zero(c->ctx, 0, 0, sizeof(int32_t));
+    exm_status status = unzip(&left, a);
+    if (status == EXM_OK)
+        status = unzip(&right, b);
+    if (status == EXM_OK)
+        status = xm_poly_product(&left, &length, &left, XM_LANES, &right, XM_LANES, ring);
+    xm_machine_map zip = {.operation = XM_MACHINE_ZIP, .scalar = XM_I32};
+    if (status == EXM_OK && !xm_store_is_zero(&left))
+        status = xm_machine_apply(c, zip, &left, NULL);
+    xm_store_clear(&left);
+    xm_store_clear(&right);
+    return status;
+}
+
+/* ---- Choosing ---- */
+
+static exm_status multiply(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring)
+{
+    xm_algorithm algorithm = c->ctx->algorithm;
+    bool floats = xm_ring_is_float(ring);
+    bool large =
+        xm_min(xm_min(a->layout.rows, a->layout.cols), b->layout.cols) >= SHORTEST_CONVERTED;
+    if (algorithm == XM_RESIDUE && floats)
+        return xm_fail(EXM_UNSUPPORTED, "the residue algorithm needs an exact ring, not %s",
+                       ring->name);
+    if (algorithm == XM_RESIDUE || (algorithm == XM_AUTO && large && !floats))
+        return by_engine(c, a, b, ring);
+
+    bool blas = algorithm == XM_AUTO && floats && (large || !ring->base);
+    xm_machine_kernel kernel = blas                    ? XM_MACHINE_BLAS
+                               : algorithm == XM_NAIVE ? XM_MACHINE_NAIVE
+                                                       : XM_MACHINE_TILED;
+    return by_kernel(
+        c, (product){a, b, {.kernel = kernel, .scalar = ring->scalar}, blas && ring->base});
+}
+
+exm_status xm_machine_mul(exm_mat *c, const exm_mat *a, const exm_mat *b)
+{
+    exm_mat transposed = xm_mat_blank_like(a);
+    exm_status status = b ? EXM_OK : exm_mat_transpose(&transposed, a);
+    const exm_mat *left = b ? a : &transposed, *right = b ? b : a;
+    exm_mat result = xm_mat_blank(xm_mat_ctx(a), a->ring, exm_mat_rows(left), exm_mat_cols(right));
+    if (status == EXM_OK)
+        status = multiply(&result.store, xm_mat_store(left), xm_mat_store(right), a->ring);
+    xm_mat_clear(&transposed);
+    return xm_mat_finish(c, &result, status);
+}
