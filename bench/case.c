@@ -100,7 +100,8 @@ size_t case_result_bits(const bench_case *c)
 
 double case_work(const bench_case *c)
 {
-    return (double)c->m * (double)c->k * (double)c->n * (double)inner_product_bits(c);
+    size_t bytes = (c->bits_a + 7) / 8 + (c->bits_b + 7) / 8;
+    return (double)c->m * (double)c->k * (double)c->n * (double)bytes;
 }
 
 double case_bytes(const bench_case *c)

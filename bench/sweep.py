@@ -5,8 +5,8 @@ cliffs   Between neighbours on a line, time rises by at most twice the ratio of 
 planner  The planner's choice takes at most 1.3 times as long as the best forced lowering.
 flint    Once FLINT needs 10 microseconds, exactmat takes at most twice as long.
 
-Work is m k n (bits of A + bits of B + log2 k): the multiplications of the schoolbook product
-times the width of a result, which is what the plane products grow with. It is only linear in
+Work is m k n (bytes of A + bytes of B): the multiplications of the schoolbook product times the
+width of one, in the whole bytes that the hardware multiplies. It is only linear in
 the width, so the quadratic cost of wide entries has to fit within the factor of two.
 
 The exit status is 1 if a rule is broken or a result was wrong, and 2 if the input is unreadable.

@@ -1,4 +1,6 @@
 /* Encoding: limb planes to byte planes. The dot products with the table run on the tensor cores. */
+#include <type_traits>
+
 #include "gpu/gpu.cuh"
 #include "gpu/mma.cuh"
 
@@ -145,7 +147,7 @@ struct staged_tile : tile<BY_COLUMNS, LINES, DEPTH> {
         uint4 *to = staged + quad / WARP * PART_STRIDE + quad % 4 * 8 + quad % 16 / 4 * 2 +
                     quad % WARP / 16;
         size_t width = this->job.in.width;
-#pragma unroll 4
+#pragma unroll
         for (unsigned i = 0; i < LIMBS; i += AT_ONCE) {
             unsigned l = i + threadIdx.x / QUADS;
             uint4 x = first + l < width ? this->template load_quad<uint32_t>(line, k, first + l)
@@ -253,12 +255,15 @@ __global__ void __launch_bounds__(THREADS, 4)
         narrow_round<1>(job, x, runs, first + g);
 }
 
-/* ---- Any moduli and any width: four warps share each part, with 16 rows each ---- */
+/* ---- Any moduli and any width ----
+ * The wider the entries, the fewer parts fit shared memory, and the more warps share each part,
+ * with 16 rows of the table each. */
 
-constexpr unsigned STAGED_LIMBS = 32, ROUND_ROWS = 64;
-
-template <bool BY_COLUMNS>
-using wide_tile = staged_tile<BY_COLUMNS, BY_COLUMNS ? 8 : 2, BY_COLUMNS ? 32 : 128, STAGED_LIMBS>;
+template <bool BY_COLUMNS, unsigned PARTS>
+using wide_tile =
+    std::conditional_t<BY_COLUMNS,
+                       staged_tile<true, PARTS == 2 ? 8 : 16, PARTS == 2 ? 32 : 64, 64 / PARTS>,
+                       staged_tile<false, PARTS, 128, 64 / PARTS>>;
 
 using sums = int32_t[4][4][4];
 
@@ -300,12 +305,12 @@ __device__ __forceinline__ void store_digit_pairs(int8_t *to, const xm_encode &j
 }
 
 /* Blocks with the same blockIdx.x share out the rounds. */
-template <xm_kind KIND, bool BY_COLUMNS>
+template <xm_kind KIND, bool BY_COLUMNS, unsigned PARTS>
 __global__ void __launch_bounds__(THREADS, 2)
     encode_wide(const __grid_constant__ xm_encode job, bool aligned)
 {
-    using block_tile = wide_tile<BY_COLUMNS>;
-    static_assert(WARPS / block_tile::PARTS * 16 == ROUND_ROWS);
+    using block_tile = wide_tile<BY_COLUMNS, PARTS>;
+    constexpr unsigned STAGED_LIMBS = 64 / PARTS, ROUND_ROWS = WARPS / PARTS * 16;
     constexpr bool BYTES = KIND == XM_KIND_8;
     __shared__ typename block_tile::storage staged;
     const block_tile t(job, aligned);
@@ -314,7 +319,7 @@ __global__ void __launch_bounds__(THREADS, 2)
     unsigned outputs = unsigned(job.group.outputs), rows = outputs * xm_residue_bytes(KIND);
 
     for (unsigned round = blockIdx.y; round * ROUND_ROWS < rows; round += gridDim.y) {
-        unsigned first = round * ROUND_ROWS + threadIdx.x / WARP / block_tile::PARTS * 16;
+        unsigned first = round * ROUND_ROWS + threadIdx.x / WARP / PARTS * 16;
         unsigned row0 = min(first, rows) + (BYTES ? g : 2 * g), row1 = row0 + (BYTES ? 8 : 1);
         const uint32_t *weights0 = table.weights + row0 * table.row_stride + threadIdx.x % 4;
         const uint32_t *weights1 = table.weights + row1 * table.row_stride + threadIdx.x % 4;
@@ -325,6 +330,8 @@ __global__ void __launch_bounds__(THREADS, 2)
             d[i / 16][i / 4 % 4][i % 4] = i % 4 < 2 ? offset0 : offset1;
 
         for (unsigned base = 0; base < width; base += STAGED_LIMBS) {
+            prefetch(weights0 + base);
+            prefetch(weights1 + base);
             if (width > STAGED_LIMBS || round == blockIdx.y) {
                 __syncthreads();
                 t.stage(staged, base);
@@ -365,25 +372,39 @@ __global__ void __launch_bounds__(THREADS, 2)
     }
 }
 
-template <bool BY_COLUMNS> exm_status launch(const call &cuda, const xm_encode &job)
+template <bool BY_COLUMNS>
+exm_status launch(const call &cuda, const xm_encode &job, void (*kernel)(xm_encode, bool),
+                  dim3 grid)
+{
+    return cuda.launch("encoding", kernel, grid, THREADS, job, BY_COLUMNS || is_aligned(job.in, 4));
+}
+
+template <bool BY_COLUMNS, unsigned PARTS>
+exm_status launch_wide(const call &cuda, const xm_encode &job)
 {
     constexpr size_t ENOUGH_BLOCKS = 1024;
     xm_kind kind = job.group.kind;
-    auto kernel = job.in.limb_size == 1 ? encode_digits<BY_COLUMNS, int8_t>
-                                        : encode_digits<BY_COLUMNS, uint32_t>;
-    dim3 grid = digit_tile<BY_COLUMNS>::grid(job);
-    if (job.table.weights && kind == XM_KIND_8 && job.in.width <= 4) {
-        kernel = encode_narrow<BY_COLUMNS>;
-        grid = narrow_tile<BY_COLUMNS>::grid(job);
-    } else if (job.table.weights) {
-        kernel = kind == XM_KIND_8    ? encode_wide<XM_KIND_8, BY_COLUMNS>
-                 : kind == XM_KIND_14 ? encode_wide<XM_KIND_14, BY_COLUMNS>
-                                      : encode_wide<XM_KIND_16, BY_COLUMNS>;
-        grid = wide_tile<BY_COLUMNS>::grid(job);
-        size_t rounds = xm_div_up(job.group.outputs * xm_residue_bytes(kind), ROUND_ROWS);
-        grid.y = unsigned(xm_min(rounds, xm_div_up(ENOUGH_BLOCKS, size_t(grid.x) * grid.z)));
-    }
-    return cuda.launch("encoding", kernel, grid, THREADS, job, BY_COLUMNS || is_aligned(job.in, 4));
+    dim3 grid = wide_tile<BY_COLUMNS, PARTS>::grid(job);
+    size_t rounds = xm_div_up(job.group.outputs * xm_residue_bytes(kind), WARPS / PARTS * 16);
+    grid.y = unsigned(xm_min(rounds, xm_div_up(ENOUGH_BLOCKS, size_t(grid.x) * grid.z)));
+    return launch<BY_COLUMNS>(cuda, job,
+                              kind == XM_KIND_8    ? encode_wide<XM_KIND_8, BY_COLUMNS, PARTS>
+                              : kind == XM_KIND_14 ? encode_wide<XM_KIND_14, BY_COLUMNS, PARTS>
+                                                   : encode_wide<XM_KIND_16, BY_COLUMNS, PARTS>,
+                              grid);
+}
+
+template <bool BY_COLUMNS> exm_status encode_operand(const call &cuda, const xm_encode &job)
+{
+    if (!job.table.weights)
+        return launch<BY_COLUMNS>(cuda, job,
+                                  job.in.limb_size == 1 ? encode_digits<BY_COLUMNS, int8_t>
+                                                        : encode_digits<BY_COLUMNS, uint32_t>,
+                                  digit_tile<BY_COLUMNS>::grid(job));
+    if (job.group.kind == XM_KIND_8 && job.in.width <= 4)
+        return launch<BY_COLUMNS>(cuda, job, encode_narrow<BY_COLUMNS>,
+                                  narrow_tile<BY_COLUMNS>::grid(job));
+    return (job.in.width <= 8 ? launch_wide<BY_COLUMNS, 8> : launch_wide<BY_COLUMNS, 2>)(cuda, job);
 }
 
 } // namespace
@@ -391,7 +412,7 @@ template <bool BY_COLUMNS> exm_status launch(const call &cuda, const xm_encode &
 exm_status encode(xm_backend *backend, const xm_encode *job)
 {
     XM_CALL(backend);
-    return job->by_columns ? launch<true>(cuda, *job) : launch<false>(cuda, *job);
+    return job->by_columns ? encode_operand<true>(cuda, *job) : encode_operand<false>(cuda, *job);
 }
 
 } // namespace xm

@@ -158,6 +158,29 @@ __device__ __forceinline__ void transpose_quad(uint32_t (&x)[4])
     }
 }
 
+/* Adds 16 residues mod m to those in memory. Only an inner dimension that was cut needs this. */
+template <unsigned BYTES>
+__device__ __forceinline__ void add_residues(uint8_t *to, size_t plane_stride, uint4 low,
+                                             uint4 high, uint32_t m)
+{
+    const uint32_t lows[] = {low.x, low.y, low.z, low.w},
+                   highs[] = {high.x, high.y, high.z, high.w};
+#pragma unroll
+    for (unsigned i = 0; i < 4; i++, to += 4) {
+        uint32_t *planes[] = {reinterpret_cast<uint32_t *>(to),
+                              reinterpret_cast<uint32_t *>(to + plane_stride)};
+        uint32_t x[4] = {lows[i], BYTES > 1 ? highs[i] : 0},
+                 y[4] = {*planes[0], BYTES > 1 ? *planes[1] : 0};
+        transpose_bytes(x);
+        transpose_bytes(y);
+        for (unsigned e = 0; e < 4; e++)
+            x[e] = min(x[e] + y[e], x[e] + y[e] - m);
+        transpose_bytes(x);
+        for (unsigned b = 0; b < BYTES; b++)
+            *planes[b] = x[b];
+    }
+}
+
 /* A thread's part of an output: two rows, eight apart, and in each 32 pairs of columns. */
 struct corner {
     const xm_multiply &job;
@@ -192,49 +215,44 @@ struct corner {
                                                                                    d[2 * p + 1]};
     }
 
-    /* `two_pairs(p, q)` gives pairs p and q as four bytes. A quad trades these until each lane has
-     * 16 neighbouring bytes. */
-    template <typename Bytes> __device__ void store_bytes(size_t plane, Bytes two_pairs) const
+    /* `two_pairs(p, q, b)` gives byte b of the residues of pairs p and q. A quad trades these until
+     * each lane has 16 neighbouring bytes. */
+    template <unsigned BYTES, typename Pairs>
+    __device__ void store_residues(size_t output, uint32_t m, Pairs two_pairs) const
     {
 #pragma unroll
         for (unsigned part = 0; part < 8; part++) {
             unsigned h = part % 2, first = part / 2 * 16 + h,
                      column = part / 2 * 64 + threadIdx.x % 4 * 16;
-            uint32_t x[4];
+            uint4 runs[BYTES];
 #pragma unroll
-            for (unsigned i = 0; i < 4; i++)
-                x[i] = two_pairs(first + 4 * i, first + 4 * i + 2);
-            transpose_quad(x);
-            if (holds(h, column))
-                *reinterpret_cast<uint4 *>(line<uint8_t>(plane, h) + column) = {
-                    __byte_perm(x[0], x[1], 0x5410), __byte_perm(x[2], x[3], 0x5410),
-                    __byte_perm(x[0], x[1], 0x7632), __byte_perm(x[2], x[3], 0x7632)};
+            for (unsigned b = 0; b < BYTES; b++) {
+                uint32_t x[4];
+#pragma unroll
+                for (unsigned i = 0; i < 4; i++)
+                    x[i] = two_pairs(first + 4 * i, first + 4 * i + 2, b);
+                transpose_quad(x);
+                runs[b] = {__byte_perm(x[0], x[1], 0x5410), __byte_perm(x[2], x[3], 0x5410),
+                           __byte_perm(x[0], x[1], 0x7632), __byte_perm(x[2], x[3], 0x7632)};
+            }
+            uint8_t *to = line<uint8_t>(output * BYTES, h) + column;
+            if (holds(h, column) && job.accumulate)
+                add_residues<BYTES>(to, job.out.plane_stride, runs[0], runs[BYTES - 1], m);
+            else if (holds(h, column))
+                for (unsigned b = 0; b < BYTES; b++)
+                    *reinterpret_cast<uint4 *>(to + b * job.out.plane_stride) = runs[b];
         }
-    }
-
-    /* The residues of pair p, in the halves of a word. */
-    __device__ uint32_t load_pair(size_t plane, unsigned bytes, unsigned p) const
-    {
-        unsigned column = p / 2 * 8 + threadIdx.x % 4 * 2;
-        if (!holds(p % 2, column))
-            return 0;
-        const uint8_t *low = line<uint8_t>(plane, p % 2) + column;
-        return __byte_perm(
-            *reinterpret_cast<const uint16_t *>(low),
-            bytes == 2 ? *reinterpret_cast<const uint16_t *>(low + job.out.plane_stride) : 0,
-            0x5140);
     }
 };
 
-/* What becomes of an output's sums. FOLDED serves every kind of residue; BYTES is quicker for one
- * sum with nothing to add it to. */
+/* What becomes of an output's sums: stored as they are, reduced, or weighted and added up. */
 enum ending { SUMS, BYTES, FOLDED };
 
 template <ending ENDING>
 __device__ __forceinline__ void multiply_tiles(const xm_multiply &job, const schedule &plan, ring r)
 {
     const xm_group &group = job.group;
-    unsigned stages = unsigned(job.left.depth / DEPTH), bytes = xm_residue_bytes(group.kind);
+    unsigned stages = unsigned(job.left.depth / DEPTH);
     sums d = {};
     for (unsigned index = blockIdx.x / CLUSTER; index < plan.items; index += gridDim.x / CLUSTER) {
         item it = nth_item(plan, index, job.lower);
@@ -246,28 +264,27 @@ __device__ __forceinline__ void multiply_tiles(const xm_multiply &job, const sch
             const xm_small_modulus modulus = group.moduli[it.output];
             multiply_stages(d, r, stages);
             auto mod = [&](unsigned i) { return xm_small_mod_signed(d[i], &modulus); };
-            own.store_bytes(it.output, [&](unsigned p, unsigned q) {
+            own.store_residues<1>(it.output, modulus.m, [&](unsigned p, unsigned q, unsigned) {
                 return pack(mod(2 * p), mod(2 * p + 1), mod(2 * q), mod(2 * q + 1));
             });
         } else {
             const xm_small_modulus modulus = group.moduli[it.output];
             uint32_t pairs[64] = {};
-            if (job.accumulate)
-#pragma unroll
-                for (unsigned p = 0; p < 64; p++)
-                    pairs[p] = own.load_pair(it.output * bytes, bytes, p);
-            for (unsigned s = 0; s < xm_sums_per_output(group.kind); s++) {
+#pragma unroll 1
+            for (unsigned s = 0; s < 3; s++) {
                 int32_t weight = xm_sum_weight(group.kind, s, &modulus);
+#pragma unroll
+                for (int32_t &sum : d) /* not read, but this frees their registers until now */
+                    sum = 0;
                 multiply_stages(d, r, stages * unsigned(xm_sum_of(&group, it.output, s).terms));
 #pragma unroll
                 for (unsigned p = 0; p < 64; p++)
                     pairs[p] = xm_fold(pairs[p] & 0xffff, d[2 * p], weight, &modulus) |
                                xm_fold(pairs[p] >> 16, d[2 * p + 1], weight, &modulus) << 16;
             }
-            for (unsigned byte = 0; byte < bytes; byte++)
-                own.store_bytes(it.output * bytes + byte, [&](unsigned p, unsigned q) {
-                    return __byte_perm(pairs[p], pairs[q], 0x6420 + 0x1111 * byte);
-                });
+            own.store_residues<2>(it.output, modulus.m, [&](unsigned p, unsigned q, unsigned b) {
+                return __byte_perm(pairs[p], pairs[q], 0x6420 + 0x1111 * b);
+            });
         }
     }
 }
@@ -368,9 +385,7 @@ exm_status multiply_on_hopper(const call &cuda, const xm_multiply &job)
     plan.members = unsigned(job.members);
     plan.items = plan.tiles * plan.members * unsigned(group.outputs);
 
-    ending end = group.kind == XM_KIND_DIGITS                 ? SUMS
-                 : group.kind == XM_KIND_8 && !job.accumulate ? BYTES
-                                                              : FOLDED;
+    ending end = group.kind == XM_KIND_DIGITS ? SUMS : group.kind == XM_KIND_8 ? BYTES : FOLDED;
     unsigned blocks = CLUSTER * min(plan.items, unsigned(cuda.g.hopper_clusters));
     cudaLaunchConfig_t config = {blocks, THREADS, SHARED_BYTES, cuda.g.work, nullptr, 0};
     return cuda.check(cudaLaunchKernelEx(&config, kernels[end], job, plan, left, right),

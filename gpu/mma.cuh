@@ -1,4 +1,4 @@
-/* The tensor-core instruction and the byte shuffles that the conversions are built from. */
+/* The instructions that the conversions are built from. */
 #ifndef XM_GPU_MMA_CUH
 #define XM_GPU_MMA_CUH
 
@@ -38,6 +38,11 @@ __device__ __forceinline__ void mma_unsigned_by_signed(int32_t (&d)[4], uint32_t
 }
 
 #undef XM_MMA
+
+__device__ __forceinline__ void prefetch(const void *address)
+{
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+}
 
 /* Byte BYTE of each of four words, as one word. */
 template <unsigned BYTE = 0>

@@ -65,12 +65,16 @@ static void known_counts_of_products(void)
 {
     static const struct {
         const char *ring;
-        size_t n, bits, products;
-    } cases[] = {{"Z", 4096, 128, 36},     {"Z", 4096, 64, 18},         {"Z", 4096, 8, 1},
-                 {"Z/251", 8192, 8, 1},    {"Z/16381", 8192, 14, 3},    {"Z/65521", 8192, 16, 4},
-                 {"Z/2^32", 8192, 32, 10}, {"Z/(2^31-1)", 8192, 31, 10}};
+        size_t n, bits;
+        xm_lowering lowering;
+        size_t products;
+    } cases[] = {{"Z", 4096, 128, XM_CRT, 36},         {"Z", 4096, 64, XM_CRT, 18},
+                 {"Z", 4096, 8, XM_DIGITS, 1},         {"Z/251", 8192, 8, XM_MODULUS, 1},
+                 {"Z/16381", 8192, 14, XM_MODULUS, 3}, {"Z/65521", 8192, 16, XM_MODULUS, 4},
+                 {"Z/2^32", 8192, 32, XM_DIGITS, 10},  {"Z/(2^31-1)", 8192, 31, XM_CRT, 10}};
     EACH (i, COUNT(cases)) {
         xm_problem problem = square(cases[i].ring, cases[i].n, cases[i].bits);
+        problem.lowerings = 1U << cases[i].lowering;
         EXPECT_SIZE(plan_for(problem, "hopper").products, cases[i].products);
         EXPECT_SIZE(plan_for(problem, "avx512vnni").products, cases[i].products);
     }

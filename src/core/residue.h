@@ -169,7 +169,7 @@ typedef struct {
 typedef struct {
     xm_outputs out;
     xm_operand left, right;
-    size_t members, rows, cols;
+    size_t members, rows, depth, cols; /* without padding */
     xm_group group;
     bool accumulate; /* add to the residues in `out`; never set for digits */
     bool lower;      /* entries above the diagonal are not needed */

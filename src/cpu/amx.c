@@ -60,4 +60,10 @@ static void multiply_with_tiles(const void *argument, size_t begin, size_t end, 
 }
 
 const xm_cpu_kernels xm_amx_kernels = {
-    "amx", xm_avx512_encode, multiply_with_tiles, xm_avx512_decode, BLOCK_ROWS, 0};
+    .name = "amx",
+    .encode = xm_avx512_encode,
+    .multiply = multiply_with_tiles,
+    .decode = xm_avx512_decode,
+    .block_rows = BLOCK_ROWS,
+    .whole_blocks = true,
+};

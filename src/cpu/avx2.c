@@ -13,4 +13,10 @@ XM_INLINE vec multiply_pairs(vec x, vec y)
 #include "cpu/decode.h"
 #include "cpu/encode.h"
 
-const xm_cpu_kernels xm_avx2_kernels = {"avx2", encode, multiply, decode, BLOCK_ROWS, 0};
+const xm_cpu_kernels xm_avx2_kernels = {
+    .name = "avx2",
+    .encode = encode,
+    .multiply = multiply,
+    .decode = decode,
+    .block_rows = BLOCK_ROWS,
+};

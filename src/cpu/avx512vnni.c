@@ -51,19 +51,36 @@ XM_INLINE lines prepare_right(lines right, run r, void *scratch)
     for (size_t panel = 0; panel * XM_PANEL < right.count; panel++) {
         const int8_t *y = right.data + panel * right.panel_stride;
         vec totals[4] = {{0}};
-        for (size_t w = 0; w < 16 * r.blocks; w += 4) {
+        size_t words = 16 * (r.blocks - 1) + r.last_words, w = 0;
+        for (; w + 4 <= words; w += 4) {
             XM_UNROLL
             for (size_t i = 0; i < 4; i++)
                 totals[i] = dot(totals[i], splat(0x80808080), load(y + 64 * (w + i)));
         }
+        for (; w < words; w++)
+            totals[0] = dot(totals[0], splat(0x80808080), load(y + 64 * w));
         ((vec *)scratch)[panel] = -(totals[0] + totals[1] + totals[2] + totals[3]);
     }
     return right;
 }
 
-/* Eight lines by one or two panels, added to the eight rows at `from`, `from_stride` apart. */
+/* One word of eight lines, by one or two panels. */
+XM_INLINE void multiply_word(vec part[8][2], const int8_t *x, const int8_t *y, size_t panel_stride,
+                             size_t panels)
+{
+    vec y0 = load(y), y1 = load(y + (panels - 1) * panel_stride);
+    XM_UNROLL
+    for (size_t i = 0; i < 8; i++) {
+        vec word = splat(load_word(x + 64 * i));
+        part[i][0] = dot(part[i][0], word, y0);
+        if (panels == 2)
+            part[i][1] = dot(part[i][1], word, y1);
+    }
+}
+
+/* Some words of those lines, added to the eight rows at `from`, `from_stride` apart. */
 XM_INLINE void multiply_strip(uint32_t (*sums)[XM_TILE], const uint32_t *from, size_t from_stride,
-                              const int8_t *x, const int8_t *y, size_t panel_stride, size_t blocks,
+                              const int8_t *x, const int8_t *y, size_t panel_stride, size_t words,
                               size_t panels)
 {
     vec part[8][2];
@@ -71,21 +88,16 @@ XM_INLINE void multiply_strip(uint32_t (*sums)[XM_TILE], const uint32_t *from, s
     for (size_t i = 0; i < 8 * panels; i++)
         part[i / panels][i % panels] = load(from + i / panels * from_stride + i % panels * LANES);
 
-    for (size_t b = 0; b < blocks; b++, x += XM_BLOCK_BYTES, y += XM_BLOCK_BYTES) {
+    for (; words >= 16; words -= 16, x += XM_BLOCK_BYTES, y += XM_BLOCK_BYTES) {
         XM_UNROLL
         for (size_t w = 0; w < 16; w++) {
-            vec y0 = load(y + 64 * w), y1 = load(y + (panels - 1) * panel_stride + 64 * w);
             if (w < 8)
                 __builtin_prefetch(x + XM_BLOCK_BYTES + 64 * w);
-            XM_UNROLL
-            for (size_t i = 0; i < 8; i++) {
-                vec word = splat(load_word(x + 64 * i + 4 * w));
-                part[i][0] = dot(part[i][0], word, y0);
-                if (panels == 2)
-                    part[i][1] = dot(part[i][1], word, y1);
-            }
+            multiply_word(part, x + 4 * w, y + 64 * w, panel_stride, panels);
         }
     }
+    for (size_t w = 0; w < words; w++)
+        multiply_word(part, x + 4 * w, y + 64 * w, panel_stride, panels);
 
     XM_UNROLL
     for (size_t i = 0; i < 8 * panels; i++)
@@ -97,6 +109,7 @@ XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const vo
     enum { CHUNK = 8 }; /* blocks of both panels that stay in the first-level cache */
     for (size_t b = 0; b < r.blocks; b += CHUNK) {
         size_t blocks = xm_min(CHUNK, r.blocks - b), stride = b == 0 ? 0 : XM_TILE;
+        size_t words = 16 * (blocks - 1) + (b + blocks < r.blocks ? 16 : r.last_words);
         const int8_t *y = right.data + b * XM_BLOCK_BYTES;
         for (size_t i = 0; i < left.count; i += 8) {
             const int8_t *x =
@@ -105,12 +118,18 @@ XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const vo
                 fetch_ahead(&r, b + ahead);
             const uint32_t *from = b == 0 ? right_scratch : sums[i];
             if (right.count > XM_PANEL)
-                multiply_strip(sums + i, from, stride, x, y, right.panel_stride, blocks, 2);
+                multiply_strip(sums + i, from, stride, x, y, right.panel_stride, words, 2);
             else
-                multiply_strip(sums + i, from, stride, x, y, right.panel_stride, blocks, 1);
+                multiply_strip(sums + i, from, stride, x, y, right.panel_stride, words, 1);
         }
     }
 }
 
-const xm_cpu_kernels xm_avx512vnni_kernels = {"avx512vnni",     xm_avx512_encode, multiply,
-                                              xm_avx512_decode, BLOCK_ROWS,       0x80808080};
+const xm_cpu_kernels xm_avx512vnni_kernels = {
+    .name = "avx512vnni",
+    .encode = xm_avx512_encode,
+    .multiply = multiply,
+    .decode = xm_avx512_decode,
+    .block_rows = BLOCK_ROWS,
+    .left_flip = 0x80808080,
+};

@@ -71,8 +71,9 @@ static void encode_member(const batch *b, size_t member, size_t begin, size_t en
     xm_encode job = *(const xm_encode *)b->task;
     job.in.data = xm_address(&job.in, member * job.in_step, 0);
     job.out.data = member_of(&job.out, member);
-    b->kernels->encode(&(xm_cpu_encode){&job, job.by_columns ? 0 : b->kernels->left_flip}, begin,
-                       end, scratch);
+    b->kernels->encode(&(xm_cpu_encode){&job, job.by_columns ? 0 : b->kernels->left_flip,
+                                        b->kernels->whole_blocks},
+                       begin, end, scratch);
 }
 
 static exm_status cpu_encode(xm_backend *backend, const xm_encode *job)

@@ -7,8 +7,9 @@
 /* The four vectors of entries that make one vector of words in each plane. */
 typedef struct {
     size_t at[4], count[4]; /* entries outside the operand count as zero */
+    size_t next_limbs;      /* bytes from these to those of the next block */
     int8_t *out;
-    size_t plane_stride;
+    size_t plane_stride, next_block;
     uint32_t flip;
 } strip;
 
@@ -18,7 +19,7 @@ XM_INLINE vec load_limbs(const xm_planes *in, const strip *s, size_t e, size_t l
         return splat(0);
     const void *from = xm_address(in, s->at[e], l);
     if (in->limb_size == 4) {
-        __builtin_prefetch((const char *)from + 128);
+        __builtin_prefetch((const char *)from + s->next_limbs, 0, 2);
         return load_some(from, s->count[e]);
     }
     uint8_t some[LANES] = {0};
@@ -30,7 +31,9 @@ XM_INLINE vec load_limbs(const xm_planes *in, const strip *s, size_t e, size_t l
 /* Stores four vectors of digits in 0..255, each lowered by 128. */
 XM_INLINE void store_plane(const strip *s, size_t plane, vec words)
 {
-    store(s->out + plane * s->plane_stride, words ^ (0x80808080 ^ s->flip));
+    int8_t *to = s->out + plane * s->plane_stride;
+    __builtin_prefetch(to + s->next_block, 1, 2); /* too many planes for the hardware to follow */
+    store(to, words ^ (0x80808080 ^ s->flip));
 }
 
 /* Adding 128 to every byte, with carries, leaves each signed digit plus 128. */
@@ -125,12 +128,14 @@ static void encode(const void *argument, size_t begin, size_t end, void *scratch
         size_t block = right ? inner * blocks + outer : outer * blocks + inner;
         size_t row = outer * (right ? XM_CPU_DEPTH_UNIT : XM_PANEL) + i;
         size_t col = inner * (right ? XM_PANEL : XM_CPU_DEPTH_UNIT);
-        if (!right && row >= in->rows)
-            continue; /* a line of padding, whose products nothing reads */
+        if (row >= in->rows && !(right && task->whole_blocks))
+            continue; /* padding that no result depends on */
 
         for (size_t x = 0; x < XM_PANEL; x += LANES) {
-            strip s = {.out = job->out.data + block * XM_BLOCK_BYTES + 4 * (i * XM_PANEL + x),
+            strip s = {.next_limbs = right ? 128 : 256,
+                       .out = job->out.data + block * XM_BLOCK_BYTES + 4 * (i * XM_PANEL + x),
                        .plane_stride = job->out.plane_stride,
+                       .next_block = (right ? blocks : 1) * XM_BLOCK_BYTES,
                        .flip = task->flip};
             XM_UNROLL
             for (size_t e = 0; e < 4; e++) {

@@ -27,4 +27,10 @@ XM_INLINE vec multiply_pairs(vec x, vec y)
 #include "cpu/decode.h"
 #include "cpu/encode.h"
 
-const xm_cpu_kernels xm_generic_kernels = {"generic", encode, multiply, decode, BLOCK_ROWS, 0};
+const xm_cpu_kernels xm_generic_kernels = {
+    .name = "generic",
+    .encode = encode,
+    .multiply = multiply,
+    .decode = decode,
+    .block_rows = BLOCK_ROWS,
+};

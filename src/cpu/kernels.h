@@ -4,6 +4,9 @@
  * 16 x 16 words of four bytes. Word w of a line holds its entries w, w + 16, w + 32 and w + 48 of
  * the block, so that an encoder packs four whole vectors with shifts. The left operand's block is
  * [line][word], and the right one's [word][line]: what VNNI, AMX and Arm's dot product all want.
+ *
+ * A last block of r < 16 entries needs only its first r words. Where the kernels stop there, the
+ * right operand's other words are not even written.
  */
 #ifndef XM_CPU_KERNELS_H
 #define XM_CPU_KERNELS_H
@@ -21,6 +24,7 @@ enum {
 typedef struct {
     const xm_encode *job;
     uint32_t flip; /* to XOR into each word */
+    bool whole_blocks;
 } xm_cpu_encode;
 
 /* Its items are blocks of each output. */
@@ -35,6 +39,7 @@ typedef struct {
     xm_loop_body *decode; /* of an xm_decode; its items are runs of 16 entries in a row */
     size_t block_rows;    /* the most that `multiply` keeps in cache */
     uint32_t left_flip;   /* 0x80808080 where the left operand's bytes must be unsigned */
+    bool whole_blocks;    /* `multiply` reads every word of a short last block */
 } xm_cpu_kernels;
 
 extern const xm_cpu_kernels xm_generic_kernels, xm_avx2_kernels, xm_avx512vnni_kernels,

@@ -21,7 +21,7 @@ typedef struct {
 } lines;
 
 typedef struct {
-    size_t blocks;
+    size_t blocks, last_words;     /* the words that matter in the last block */
     const xm_small_modulus *whole; /* the modulus, if 14-bit residues are taken whole; else NULL */
 
     /* The tiles under one pair of right panels share out the fetching of the next pair. */
@@ -184,6 +184,7 @@ static void multiply_block(const xm_cpu_multiply *task, size_t output, size_t ro
                 lines right = lines_of(&job->right, job->cols, sum.right - term, block);
                 run r = {.blocks = xm_min(step, blocks - block),
                          .whole = whole ? &d.modulus : NULL};
+                r.last_words = xm_min(16, job->depth - (block + r.blocks - 1) * XM_CPU_DEPTH_UNIT);
                 multiply_run(&d, row, col, some_lines(left, row, task->block_rows),
                              some_lines(right, col, task->block_cols), r, job->lower, scratch);
                 d.accumulate = true;

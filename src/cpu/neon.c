@@ -79,4 +79,11 @@ XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const vo
                             some_lines(right, j, 0).data, r.blocks);
 }
 
-const xm_cpu_kernels xm_neon_kernels = {"neon", encode, multiply, decode, BLOCK_ROWS, 0};
+const xm_cpu_kernels xm_neon_kernels = {
+    .name = "neon",
+    .encode = encode,
+    .multiply = multiply,
+    .decode = decode,
+    .block_rows = BLOCK_ROWS,
+    .whole_blocks = true,
+};

@@ -93,24 +93,33 @@ XM_INLINE lines prepare_right(lines right, run r, void *scratch)
     return widen(right, r, scratch);
 }
 
+XM_INLINE void multiply_word(vec part[4][2], const int8_t *left, const int8_t *right)
+{
+    vec y0 = load(right), y1 = load(right + sizeof(vec));
+    XM_UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        vec x = splat(load_word(left + 64 * i));
+        part[i][0] += multiply_pairs(x, y0);
+        part[i][1] += multiply_pairs(x, y1);
+        KEEP_IN_REGISTER(part[i][0]);
+        KEEP_IN_REGISTER(part[i][1]);
+    }
+}
+
 /* Four lines by two vectors, over some blocks of words. One block of whole residues fills an int32
  * ("word sum"), so the top halves of the blocks' sums are added up beside the sums themselves. */
 XM_INLINE void multiply_corner(uint32_t *sums, uint32_t *tops, const int8_t *left,
-                               const int8_t *right, size_t blocks, bool whole)
+                               const int8_t *right, size_t blocks, size_t last_words, bool whole)
 {
     for (size_t b = 0; b < blocks; b++, left += XM_BLOCK_BYTES, right += XM_BLOCK_BYTES) {
         vec part[4][2] = {{{0}}};
-        XM_UNROLL
-        for (size_t w = 0; w < 16; w++) {
-            vec y0 = load(right + 64 * w), y1 = load(right + 64 * w + sizeof(vec));
+        if (b + 2 < blocks || last_words == 16) {
             XM_UNROLL
-            for (size_t i = 0; i < 4; i++) {
-                vec x = splat(load_word(left + 64 * i + 4 * w));
-                part[i][0] += multiply_pairs(x, y0);
-                part[i][1] += multiply_pairs(x, y1);
-                KEEP_IN_REGISTER(part[i][0]);
-                KEEP_IN_REGISTER(part[i][1]);
-            }
+            for (size_t w = 0; w < 16; w++)
+                multiply_word(part, left + 4 * w, right + 64 * w);
+        } else { /* the two halves of a short last block */
+            for (size_t w = 0; w < last_words; w++)
+                multiply_word(part, left + 4 * w, right + 64 * w);
         }
         XM_UNROLL
         for (size_t i = 0; i < 8; i++) {
@@ -134,6 +143,7 @@ XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const vo
 
     for (size_t b = 0; b < 2 * r.blocks; b += CHUNK) {
         size_t blocks = xm_min(CHUNK, 2 * r.blocks - b);
+        size_t last_words = b + blocks < 2 * r.blocks ? 16 : r.last_words;
         for (size_t j = 0; j < cols; j += (size_t)2 * LANES) {
             const int8_t *y =
                 some_lines(right, j, 0).data + b * XM_BLOCK_BYTES + 4 * (j % XM_PANEL);
@@ -141,9 +151,9 @@ XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const vo
                 const int8_t *x =
                     some_lines(left, i, 0).data + b * XM_BLOCK_BYTES + 64 * (i % XM_PANEL);
                 if (r.whole)
-                    multiply_corner(&sums[i][j], &tops[i][j], x, y, blocks, true);
+                    multiply_corner(&sums[i][j], &tops[i][j], x, y, blocks, last_words, true);
                 else
-                    multiply_corner(&sums[i][j], &tops[i][j], x, y, blocks, false);
+                    multiply_corner(&sums[i][j], &tops[i][j], x, y, blocks, last_words, false);
             }
         }
     }

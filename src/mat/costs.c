@@ -4,64 +4,44 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/planes.h"
-
 #define COST(name) [XM_WORK_##name]
 
-static const xm_machine machines[] = {
-    {"generic",
-     .multiplies_words = true,
-     4,
-     16,
-     {
+static const double generic[XM_WORKS] = {
 #include "mat/costs/generic.h"
-     }},
-    {"avx2",
-     .multiplies_words = true,
-     4,
-     16,
-     {
+};
+static const double avx2[XM_WORKS] = {
 #include "mat/costs/avx2.h"
-     }},
-    {"avx512vnni",
-     .row_unit = 8,
-     16,
-     {
+};
+static const double avx512vnni[XM_WORKS] = {
 #include "mat/costs/avx512vnni.h"
-     }},
-    {"amx",
-     .row_unit = 16,
-     16,
-     {
+};
+static const double amx[XM_WORKS] = {
 #include "mat/costs/amx.h"
-     }},
-    /* Not measured: AVX2's costs stand in, since its byte products have about the same rate. */
-    {"neon",
-     .row_unit = 4,
-     16,
-     {
-#include "mat/costs/avx2.h"
-     }},
-    {"cublas",
-     .is_gpu = true,
-     .row_unit = 64,
-     64,
-     {
+};
+static const double cublas[XM_WORKS] = {
 #include "mat/costs/cublas.h"
-     }},
-    {"hopper",
-     .is_gpu = true,
-     .row_unit = 256,
-     256,
-     {
+};
+static const double hopper[XM_WORKS] = {
 #include "mat/costs/hopper.h"
-     }},
+};
+
+/* Arm's costs are not measured. AVX2's stand in, since its byte products have about the same rate.
+ */
+static const xm_machine machines[] = {
+    {"generic", generic, 4, 8, .multiplies_words = true},
+    {"avx2", avx2, 4, 16, .multiplies_words = true},
+    {"avx512vnni", avx512vnni, 8, 16, .whole_blocks = false},
+    {"amx", amx, 16, 16, .whole_blocks = true},
+    {"neon", avx2, 4, 16, .whole_blocks = true},
+    {"cublas", cublas, 64, 64, .whole_blocks = true, .is_gpu = true},
+    {"hopper", hopper, 256, 256, .whole_blocks = true, .is_gpu = true, .tiles_at_once = 66},
 };
 
 const xm_machine *xm_machine_for(const char *kernels)
 {
     const xm_machine *machine = machines + sizeof machines / sizeof *machines - 1;
-    while (machine > machines && strcmp(machine->kernels, kernels) != 0)
+    while (machine > machines &&
+           (machine->kernels[0] != kernels[0] || strcmp(machine->kernels, kernels) != 0))
         machine--;
     return machine;
 }

@@ -4,21 +4,24 @@
 #ifndef XM_MAT_COSTS_H
 #define XM_MAT_COSTS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "core/residue.h"
 
 /* A plan's time is the sum of these counts, each times its cost. */
 #define XM_EACH_WORK(X)                                                                           \
     X(CALL)            /* products */                                                             \
     X(STEP)            /* primitives run by the engine */                                         \
+    X(LIBRARY_CALL)    /* calls to cuBLAS, and folds of their sums */                             \
     X(ENCODE_LIMB)     /* limbs read by encoding */                                               \
     X(ENCODE_DOT)      /* limbs times rows of weights */                                          \
-    X(ENCODE_RESIDUE)  /* bytes of operands made by residues */                                   \
-    X(ENCODE_DIGIT)    /* and by digits */                                                        \
+    X(ENCODE_RESIDUE)  /* sums of encoding reduced */                                             \
+    X(ENCODE_WIDE)     /* the same, by the GPU's general kernel */                                \
+    X(ENCODE_DIGIT)    /* digits made */                                                          \
     X(OPERAND)         /* bytes of operands read by plane products */                             \
     X(MULTIPLY_ADD)    /* in plane products, padding included */                                  \
     X(RESIDUE)         /* sums reduced to residues */                                             \
+    X(FOLD)            /* and also weighted */                                                    \
     X(SUM)             /* sums of digits stored */                                                \
+    X(UNCACHED)        /* bytes of workspace used, if it exceeds the cache */                     \
     X(DECODE_ENTRY)    /* entries decoded */                                                      \
     X(DECODE_INPUT)    /* bytes of residues or sums read by decoding */                           \
     X(DECODE_DOT)      /* words of residues times limbs */                                        \
@@ -41,14 +44,22 @@ typedef enum { XM_EACH_WORK(XM_WORK_ENUMERATOR) XM_WORKS } xm_work;
 
 typedef struct {
     const char *kernels;
-    bool is_gpu;
-    bool multiplies_words;        /* takes a 14-bit residue in one product, not three */
+    const double *nanoseconds;    /* for each xm_work, on one thread or the whole GPU */
     size_t row_unit, column_unit; /* plane products pad to these */
-    double nanoseconds[XM_WORKS]; /* on one thread, or the whole GPU */
+    bool whole_blocks;            /* and to the unit of depth, however short the last block is */
+    bool multiplies_words;        /* takes a 14-bit residue in one product, not three */
+    bool is_gpu;
+    size_t tiles_at_once; /* of row_unit x column_unit, where fewer take as long */
 } xm_machine;
 
 /* The machine for a back end's `kernels`, or "cublas". */
 const xm_machine *xm_machine_for(const char *kernels);
+
+/* Plane products for one modulus. */
+static inline size_t xm_products_for(const xm_machine *machine, xm_kind kind)
+{
+    return kind == XM_KIND_16 ? 4 : kind == XM_KIND_14 && !machine->multiplies_words ? 3 : 1;
+}
 
 /* Seconds to open a GPU, to send it the least work and get the result, and for each byte moved. */
 #define XM_GPU_OPENING 0.35

@@ -149,6 +149,7 @@ static exm_status multiply_group(engine *e, span rows, span depth, span cols, co
         .right = operand_of(e, &e->right, cols, depth, g),
         .members = e->members.count,
         .rows = rows.count,
+        .depth = depth.count,
         .cols = cols.count,
         .group = g->group,
         .accumulate = depth.first > 0 && g->group.kind != XM_KIND_DIGITS,

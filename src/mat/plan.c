@@ -7,8 +7,8 @@
 /* Past this many products in one sum of digits, the cuts of k that they force are too short. */
 enum { MAX_DIGIT_TERMS = 512 };
 
-/* What a CPU thread can expect to keep in cache, and the unit in which moduli are grouped. */
-enum { CACHE_PER_THREAD = 2 << 20, GROUP_PLANES = 6 };
+/* Moduli are grouped in units of this many planes, which suits every kind. */
+enum { GROUP_PLANES = 6 };
 
 size_t xm_digits_for(size_t bits)
 {
@@ -76,11 +76,8 @@ static bool lower_to_residues(xm_plan *plan, const xm_problem *p)
     xm_basis_run runs[XM_MAX_RUNS];
     for (size_t r = 0, count = xm_basis_runs(runs, &plan->basis); r < count; r++) {
         xm_kind kind = runs[r].kind;
-        size_t products = kind == XM_KIND_16                ? 4
-                          : plan->machine->multiplies_words ? 1
-                                                            : xm_operand_planes(kind);
         plan->left_planes += runs[r].count * xm_operand_planes(kind);
-        plan->products += runs[r].count * products;
+        plan->products += runs[r].count * xm_products_for(plan->machine, kind);
         plan->tile.output_planes += runs[r].count * xm_residue_bytes(kind);
     }
     plan->right_planes = plan->left_planes;
@@ -104,8 +101,8 @@ static void cut_into_tiles(xm_plan *plan, const xm_problem *p)
     size_t available = limit - xm_min(plan->workspace, limit * 3 / 4);
     xm_tile_limits limits = {
         .workspace = p->workspace ? p->workspace : available,
-        .cache = gpu ? SIZE_MAX : (size_t)p->threads * CACHE_PER_THREAD,
-        .depth = XM_MAX_TERMS / terms_in_a_sum(plan),
+        .cache = gpu ? SIZE_MAX : (size_t)p->threads * XM_CACHE_PER_THREAD,
+        .depth = XM_MAX_TERMS / xm_max(terms_in_a_sum(plan), 1),
         .fewest_planes = plan->lowering == XM_DIGITS ? 0 : GROUP_PLANES,
         .square = p->gram,
     };

@@ -43,6 +43,9 @@ typedef struct {
     double seconds;
 } xm_plan;
 
+/* What a CPU thread can expect to keep in cache. */
+enum { XM_CACHE_PER_THREAD = 2 << 20 };
+
 /* The plan that the machine's costs make fastest. Direct arithmetic takes any problem. */
 void xm_plan_product(xm_plan *plan, const xm_problem *problem, const xm_machine *machine);
 

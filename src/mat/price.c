@@ -1,5 +1,6 @@
 /* Counts the work in a plan, as the kernels will pad and repeat it, and predicts its time. */
 #include <math.h>
+#include <string.h>
 
 #include "core/backend.h"
 #include "core/pool.h"
@@ -55,68 +56,149 @@ static double count_direct(double *work, const xm_plan *plan, const xm_problem *
     return m * n;
 }
 
-static void count_encoding(double *work, const xm_plan *plan, double entries, size_t bits,
-                           size_t planes)
+/* How the engine's loops go round. */
+typedef struct {
+    double row_tiles, col_tiles, cuts, groups;
+    double depth;      /* k, padded in each cut */
+    double used_depth; /* less the words of a short last block that are skipped */
+    double share;      /* of the result that is computed */
+    bool digits;
+    xm_basis_run runs[XM_MAX_RUNS];
+    size_t run_count;
+} loops;
+
+static void count_operand(double *work, const xm_plan *plan, const loops *l, double entries,
+                          size_t bits, size_t planes)
 {
-    double limbs = (double)xm_limbs_for(bits), rows = (double)plan->tile.output_planes;
-    double groups = pieces(plan->left_planes, plan->tile.left_planes);
-    work[XM_WORK_ENCODE_LIMB] += entries * limbs * groups;
-    if (plan->lowering == XM_DIGITS || plan->result_bits <= 8) {
+    bool gpu = plan->machine->is_gpu;
+    size_t limbs = xm_limbs_for(bits);
+    double passes = l->row_tiles * l->col_tiles * l->cuts;
+    if (l->digits || plan->result_bits <= 8) {
+        work[XM_WORK_ENCODE_LIMB] += entries * (double)limbs;
         work[XM_WORK_ENCODE_DIGIT] += entries * (double)planes;
-        work[XM_WORK_ENCODE_LATENCY] += limbs;
-    } else {
-        work[XM_WORK_ENCODE_DOT] += entries * limbs * padded((size_t)rows, 4);
-        work[XM_WORK_ENCODE_RESIDUE] += entries * (double)planes;
-        work[XM_WORK_ENCODE_LATENCY] += ceil(limbs / 4) + fmin(rows, 48) / 4;
+        work[XM_WORK_ENCODE_LATENCY] += passes * (double)limbs;
+        return;
     }
+    for (const xm_basis_run *run = l->runs; run < l->runs + l->run_count; run++) {
+        size_t rows = run->count * xm_residue_bytes(run->kind);
+        bool narrow = run->kind == XM_KIND_8 && limbs <= 4; /* a kernel of its own on the GPU */
+        work[XM_WORK_ENCODE_LIMB] += entries * l->groups * padded(limbs, !gpu ? 1 : narrow ? 2 : 8);
+        work[XM_WORK_ENCODE_DOT] +=
+            entries * padded(limbs, gpu ? 4 : 1) * padded(rows, gpu ? 16 : 4);
+        work[gpu && !narrow ? XM_WORK_ENCODE_WIDE : XM_WORK_ENCODE_RESIDUE] +=
+            entries * padded(rows, gpu ? 8 : 1);
+        work[XM_WORK_ENCODE_LATENCY] +=
+            passes * l->groups * (narrow ? pieces(rows, 16) : pieces(limbs, 8));
+    }
+}
+
+static void count_encoding(double *work, const xm_plan *plan, const xm_problem *p, const loops *l)
+{
+    bool retained = l->cuts * l->groups == 1;
+    double left = (double)p->m * l->depth * (retained && l->row_tiles == 1 ? 1 : l->col_tiles);
+    double right = tiled(p->n, plan->tile.n, plan->machine->is_gpu ? 8 : XM_LINE_UNIT) *
+                   l->used_depth * (retained ? 1 : l->row_tiles);
+    count_operand(work, plan, l, p->gram ? left * (1 - 1 / l->col_tiles) : left, p->a_bits,
+                  plan->left_planes);
+    count_operand(work, plan, l, right, p->b_bits, plan->right_planes);
+}
+
+/* How much longer a kernel takes because its last wave of tiles does not fill the device. */
+static double idleness(const xm_plan *plan, const loops *l, size_t outputs)
+{
+    const xm_machine *machine = plan->machine;
+    const xm_tile *t = &plan->tile;
+    double at_once = (double)machine->tiles_at_once;
+    double tiles = l->share * (double)(outputs * t->members) / l->groups *
+                   pieces(t->m, machine->row_unit) * pieces(t->n, machine->column_unit);
+    return at_once > 0 ? ceil(tiles / at_once) * at_once / tiles : 1;
+}
+
+static void count_products(double *work, const xm_plan *plan, const xm_problem *p, const loops *l)
+{
+    const xm_machine *machine = plan->machine;
+    const xm_tile *t = &plan->tile;
+    double passes = l->row_tiles * l->col_tiles * l->cuts, products = (double)plan->products;
+
+    double cols = tiled(p->n, t->n, machine->column_unit);
+    double entries = l->share * tiled(p->m, t->m, machine->row_unit) * cols;
+    double stored = machine->tiles_at_once
+                        ? entries
+                        : l->share * (double)p->m * tiled(p->n, t->n, XM_LINE_UNIT);
+    size_t terms = xm_min(plan->left_planes, plan->right_planes), calls = l->digits ? terms + 1 : 0;
+
+    if (l->digits) {
+        double idle = idleness(plan, l, t->output_planes);
+        work[XM_WORK_MULTIPLY_ADD] = idle * products * entries * l->used_depth;
+        work[XM_WORK_SUM] =
+            l->cuts * stored * (machine->tiles_at_once ? (double)t->output_planes : products);
+    }
+    for (const xm_basis_run *run = l->runs; run < l->runs + l->run_count; run++) {
+        double count = idleness(plan, l, run->count) * (double)run->count;
+        size_t each = xm_products_for(machine, run->kind);
+        work[XM_WORK_MULTIPLY_ADD] += count * (double)each * entries * l->used_depth;
+        work[run->kind == XM_KIND_8 ? XM_WORK_RESIDUE : XM_WORK_FOLD] +=
+            count * (double)xm_min(each, 3) * l->cuts * stored;
+        calls += each + xm_sums_per_output(run->kind);
+    }
+    work[XM_WORK_OPERAND] =
+        products * l->depth *
+        ((double)p->m * l->col_tiles + padded(p->n, XM_LINE_UNIT) * l->row_tiles);
+    if (strcmp(machine->kernels, "cublas") == 0) {
+        work[XM_WORK_LIBRARY_CALL] = passes * l->groups * (double)calls;
+        work[XM_WORK_PRODUCT_LATENCY] =
+            work[XM_WORK_LIBRARY_CALL] * pieces(t->k, XM_GPU_DEPTH_UNIT);
+    }
+    if (!machine->is_gpu && xm_tile_bytes(t) > (size_t)p->threads * XM_CACHE_PER_THREAD)
+        work[XM_WORK_UNCACHED] = passes * l->groups * (double)xm_tile_bytes(t) / (double)t->members;
+}
+
+static void count_decoding(double *work, const xm_plan *plan, const xm_problem *p, const loops *l)
+{
+    const xm_tile *t = &plan->tile;
+    bool gpu = plan->machine->is_gpu;
+    size_t bits = plan->reduction == XM_TWO_STAGES ? plan->exact_bits : plan->result_bits;
+    size_t limbs = xm_limbs_for(bits), words = xm_div_up(t->output_planes, 4),
+           rows = limbs + XM_ROW_LIMBS;
+    double repeats = l->digits ? l->cuts : 1;
+    double entries = repeats * l->share * (double)p->m *
+                     tiled(p->n, t->n, gpu && !l->digits ? 32 : XM_LINE_UNIT);
+    work[XM_WORK_DECODE_INPUT] = entries * (double)(t->output_planes * t->output_size);
+    if (bits <= 8)
+        return;
+    work[XM_WORK_DECODE_ENTRY] = entries;
+    work[XM_WORK_DECODE_LIMB] = entries * (double)limbs;
+    if (!l->digits)
+        work[XM_WORK_DECODE_DOT] = entries * padded(words, gpu ? 4 : 1) *
+                                   padded(rows, !gpu         ? 1
+                                                : words > 12 ? 16
+                                                             : 4);
+    work[XM_WORK_DECODE_LATENCY] =
+        repeats * l->row_tiles * l->col_tiles *
+        (l->digits ? (double)limbs / 2 : pieces(words, 4) * pieces(rows, 16) + (double)limbs / 4);
 }
 
 static double count_engine(double *work, const xm_plan *plan, const xm_problem *p)
 {
     const xm_tile *t = &plan->tile;
-    const xm_machine *machine = plan->machine;
-    bool digits = plan->lowering == XM_DIGITS;
-    double row_tiles = pieces(p->m, t->m), col_tiles = pieces(p->n, t->n),
-           cuts = pieces(p->k, t->k);
-    double groups = pieces(plan->left_planes, t->left_planes), share = p->gram ? 0.6 : 1;
-    double passes = row_tiles * col_tiles * cuts * groups;
-    bool retained = cuts * groups == 1;
-    work[XM_WORK_STEP] = 3 * passes + row_tiles * col_tiles * (digits ? cuts : 1);
-
-    size_t line_unit = machine->is_gpu ? 32 : XM_LINE_UNIT;
-    double depth = tiled(p->k, t->k, t->depth_unit);
-    double left = (double)p->m * depth * (retained && row_tiles == 1 ? 1 : col_tiles);
-    double right = tiled(p->n, t->n, line_unit) * depth * (retained ? 1 : row_tiles);
-    count_encoding(work, plan, p->gram ? left * (1 - 1 / col_tiles) : left, p->a_bits,
-                   plan->left_planes);
-    count_encoding(work, plan, right, p->b_bits, plan->right_planes);
-    work[XM_WORK_ENCODE_LATENCY] *= passes;
-
-    double rows = tiled(p->m, t->m, machine->row_unit),
-           cols = tiled(p->n, t->n, machine->column_unit);
-    double products = (double)plan->products, outputs = (double)t->output_planes;
-    double entries = share * (double)p->m * tiled(p->n, t->n, line_unit);
-    work[XM_WORK_OPERAND] = products * depth * ((double)p->m + padded(p->n, XM_LINE_UNIT));
-    work[XM_WORK_MULTIPLY_ADD] = share * products * rows * cols * depth;
-    work[digits ? XM_WORK_SUM : XM_WORK_RESIDUE] =
-        (machine->is_gpu ? share * rows * cols : entries) * cuts *
-        (digits && machine->is_gpu ? outputs : products);
-    work[XM_WORK_PRODUCT_LATENCY] =
-        row_tiles * col_tiles * groups * depth / XM_GPU_DEPTH_UNIT *
-        (digits ? (double)xm_min(plan->left_planes, plan->right_planes) : 1);
-
-    size_t bits = plan->reduction == XM_TWO_STAGES ? plan->exact_bits : plan->result_bits;
-    double limbs = (double)xm_limbs_for(bits), words = ceil(outputs / 4);
-    entries *= digits ? cuts : 1;
-    work[XM_WORK_DECODE_INPUT] = entries * outputs * (double)t->output_size;
-    if (bits <= 8)
-        return INFINITY;
-    work[XM_WORK_DECODE_ENTRY] = entries;
-    work[XM_WORK_DECODE_LIMB] = entries * limbs;
-    work[XM_WORK_DECODE_DOT] = digits ? 0 : entries * words * (limbs + XM_ROW_LIMBS);
-    work[XM_WORK_DECODE_LATENCY] =
-        row_tiles * col_tiles *
-        (digits ? cuts * limbs : ceil(words / 4) * ceil(limbs / 16) + limbs / 4);
+    loops l = {.row_tiles = pieces(p->m, t->m),
+               .col_tiles = pieces(p->n, t->n),
+               .cuts = pieces(p->k, t->k),
+               .groups = pieces(plan->left_planes, t->left_planes),
+               .depth = tiled(p->k, t->k, t->depth_unit),
+               .share =
+                   p->gram ? 0.5 + 0.5 / pieces(p->n, xm_max(plan->machine->column_unit, 32)) : 1,
+               .digits = plan->lowering == XM_DIGITS};
+    size_t tail = (p->k - 1) % t->depth_unit + 1;
+    l.used_depth =
+        l.depth - (plan->machine->whole_blocks || tail >= 16 ? 0 : 4 * (double)(16 - tail));
+    l.run_count = xm_basis_runs(l.runs, &plan->basis);
+    double groups = fmax(l.groups, (double)l.run_count);
+    work[XM_WORK_STEP] =
+        l.row_tiles * l.col_tiles * (3 * l.cuts * groups + (l.digits ? l.cuts : 1));
+    count_encoding(work, plan, p, &l);
+    count_products(work, plan, p, &l);
+    count_decoding(work, plan, p, &l);
     return INFINITY;
 }
 
@@ -128,6 +210,8 @@ static void count_members(double *work, const xm_plan *plan, const xm_problem *p
     bool direct = plan->lowering == XM_DIRECT;
     double rounds = pieces(p->members, direct ? 1 : plan->tile.members);
     work[XM_WORK_STEP] += direct;
+    work[XM_WORK_LIBRARY_CALL] *=
+        direct ? 0 : rounds * (double)plan->tile.output_planes / (double)p->members;
     for (xm_work w = XM_WORK_STEP; w < XM_WORKS; w++)
         work[w] *= w == XM_WORK_STEP || w >= XM_WORK_ENCODE_LATENCY ? rounds : (double)p->members;
 }
@@ -155,6 +239,9 @@ void xm_plan_price(xm_plan *plan, const xm_problem *problem)
     count_members(work, plan, problem);
     if (plan->reduction == XM_TWO_STAGES)
         count_reduction(work, plan, problem);
+
+    for (xm_work w = XM_WORK_ENCODE_LATENCY; w < XM_WORKS && !plan->machine->is_gpu; w++)
+        work[w] = 0;
 
     double fixed = cost[XM_WORK_CALL] + work[XM_WORK_STEP] * cost[XM_WORK_STEP], shared = 0;
     for (xm_work w = XM_WORK_STEP + 1; w < XM_WORKS; w++)

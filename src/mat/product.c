@@ -33,15 +33,38 @@ xm_problem xm_product_problem(const xm_store *a, const xm_store *b, const exm_ri
                                                  .gram = !b});
 }
 
+/* Small products come by the million, and planning one takes as long as doing it. So each thread
+ * remembers its last plan for each of the three machines that a context can have. */
+static void plan_for(xm_plan *plan, const xm_problem *p, const xm_machine *machine)
+{
+    typedef struct {
+        size_t numbers[13];
+    } question;
+    static _Thread_local struct {
+        question asked;
+        xm_plan plan;
+    } memory[3];
+    const exm_ring *ring = p->ring;
+    question q = {{p->members, p->m, p->k, p->n, p->a_bits, p->b_bits, p->gram, p->threads,
+                   p->lowerings, p->workspace, ring->bits, ring->power_of_two,
+                   mpz_getlimbn(ring->n, 0)}};
+    size_t slot = machine->is_gpu + (machine->tiles_at_once > 0);
+    if (memory[slot].plan.machine != machine || memcmp(&q, &memory[slot].asked, sizeof q) != 0) {
+        memory[slot].asked = q;
+        xm_plan_product(&memory[slot].plan, p, machine);
+    }
+    *plan = memory[slot].plan;
+}
+
 void xm_product_plan(xm_plan *plan, const exm_ctx *ctx, xm_place place, const xm_problem *problem)
 {
     const xm_backend *backend = ctx->devices[place].backend;
     bool hopper = backend && strcmp(backend->kernels, "hopper") == 0;
     bool cublas = !backend || (hopper && ctx->overrides.gemm == XM_GEMM_CUBLAS);
-    xm_plan_product(plan, problem, xm_machine_for(cublas ? "cublas" : backend->kernels));
+    plan_for(plan, problem, xm_machine_for(cublas ? "cublas" : backend->kernels));
     if (hopper && ctx->overrides.gemm == XM_GEMM_AUTO) {
         xm_plan other;
-        xm_plan_product(&other, problem, xm_machine_for("cublas"));
+        plan_for(&other, problem, xm_machine_for("cublas"));
         if (other.seconds < plan->seconds)
             *plan = other;
     }
