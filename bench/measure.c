@@ -57,7 +57,7 @@ static exm_status time_ours(csv_row *row, const series *s, job *j)
     *row = (csv_row){.text = s->text, .spec = &j->spec, .isa = xm_ctx_isa(s->ctx)};
     xm_report phases = {0};
     XM_TRY(job_run(j));
-    if (!o->no_phases && xm_ctx_report(s->ctx)->lowering != XM_DIRECT)
+    if (!o->no_phases && xm_ctx_report(s->ctx)->products > 0)
         XM_TRY(time_phases(&phases, j, o->budget / 4));
     XM_TRY(time_cold(&row->ours, job_run, j, TIMING_MAX_SAMPLES, o->budget));
 

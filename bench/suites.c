@@ -52,6 +52,36 @@ static const char *const shapes[] = {
     NULL,
 };
 
+static const char *const wide[] = {
+    "Z:256:16384",
+    "Z:32:300000",
+    /* Ten times the width. */
+    "Z:12:100000",
+    "Z:12:1000000",
+    /* Few rows. */
+    "Z:2:5000",
+    "Z:2:30000",
+    "Z:2:300000",
+    "Z:2:3000000",
+    "Z:4:5000",
+    "Z:4:30000",
+    "Z:4:300000",
+    "Z:8:5000",
+    "Z:8:30000",
+    "Z:8:300000",
+    "Z:16:5000",
+    "Z:16:30000",
+    "Z:32:5000",
+    "Z:32:30000",
+    /* One wide operand. */
+    "Z:16:1000000x64",
+    "Z:16:1000000x10000",
+    /* A wide modulus, and one pair of numbers. */
+    "Z/(3^100000):16",
+    "Z:1:200000000",
+    NULL,
+};
+
 static const char *const sweep[] = {
     /* Fixed width. */
     "Z:N:1",
@@ -82,7 +112,8 @@ static const char *const sweep[] = {
 static const struct {
     const char *name;
     const char *const *cases;
-} suites[] = {{"resident", resident}, {"cpu", cpu}, {"shapes", shapes}, {"sweep", sweep}};
+} suites[] = {
+    {"resident", resident}, {"cpu", cpu}, {"shapes", shapes}, {"wide", wide}, {"sweep", sweep}};
 
 /* Cliffs hide just past a power of two, where a tile or a limb is added. */
 static const size_t sides[] = {2,   3,    4,    5,    7,    8,    11,   16,   17,   23,   32,  33,

@@ -84,7 +84,7 @@ static void measure_problem(exm_ctx *ctx, const xm_machine *machine, const xm_pr
     must(exm_mat_new(&c, ctx, p->ring, 0, 0));
     must(exm_mat_random(a, p->a_bits, 0, 1));
     must(exm_mat_random(b, p->b_bits, 0, 2));
-    for (xm_lowering lowering = XM_DIRECT; lowering < XM_LOWERINGS; lowering++) {
+    for (xm_lowering lowering = XM_DIRECT; lowering < XM_NTT; lowering++) {
         if (!plan_forced(&plan, *p, machine, lowering) || plan.seconds > HOPELESS * best.seconds ||
             plan.seconds > 2 * longest || (lowering == XM_CRT14 && !machine->multiplies_words))
             continue;

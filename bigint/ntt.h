@@ -19,6 +19,10 @@ typedef struct {
     bool shared_b;         /* B has one member, which serves all */
     unsigned threads;
     size_t workspace; /* bytes; 0 for the usual limit */
+
+    /* For tests and tuning: each replaces the planner's choice, unless it is 0. */
+    size_t chunk; /* or the largest below it that the primes allow */
+    unsigned levels;
 } xm_ntt_problem;
 
 typedef struct {

@@ -1,6 +1,6 @@
 gpu_headers = gpu/gpu.cuh gpu/mma.cuh gpu/hopper.cuh
 gpu_headers += gpu/machine.cuh
-EXTRA_DIST += build-aux/nvcc-wrap $(gpu_headers)
+EXTRA_DIST += build-aux/nvcc-wrap $(gpu_headers) gpu/ntt.cuh
 
 if HAVE_CUDA
 pkglib_LTLIBRARIES = exactmat-cuda.la
@@ -8,6 +8,7 @@ exactmat_cuda_la_SOURCES = \
     gpu/module.cu gpu/memory.cu gpu/limbs.cu gpu/direct.cu \
     gpu/classical.cu \
     gpu/combine.cu \
+    gpu/ntt.cu gpu/ntt-convert.cu \
     gpu/encode.cu gpu/cublas.cu gpu/decode.cu
 exactmat_cuda_la_LDFLAGS = -module -avoid-version -shared -export-symbols-regex '^exm_'
 exactmat_cuda_la_LIBADD = $(CUDA_LIBS)
@@ -20,6 +21,7 @@ endif
 $(exactmat_cuda_la_OBJECTS): $(gpu_headers) config.h \
     src/core/combine.h \
     src/core/backend.h src/core/entry.h src/core/planes.h src/core/residue.h
+gpu/ntt.lo gpu/ntt-convert.lo: gpu/ntt.cuh src/core/ntt.h
 gpu/classical.lo: src/core/naive.h
 endif
 

@@ -121,6 +121,8 @@ exm_status tiled(xm_backend *backend, const xm_planes *c, const xm_planes *a, co
 exm_status encode(xm_backend *backend, const xm_encode *job);
 exm_status decode(xm_backend *backend, const xm_decode *job);
 
+extern const xm_ntt_primitives ntt_primitives;
+
 extern const xm_machine_primitives machine;
 exm_status copy_machine(xm_backend *backend, const xm_planes *c, const xm_planes *a);
 exm_status transpose_machine(xm_backend *backend, const xm_planes *c, const xm_planes *a);

@@ -118,6 +118,7 @@ const xm_primitives primitives = {
     .multiply = multiply,
     .decode = decode,
     .machine = &machine,
+    .ntt = &ntt_primitives,
 };
 
 /* ---- Finding and opening ---- */

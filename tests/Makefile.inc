@@ -31,6 +31,8 @@ library_tests = \
 	tests/t-mul-widths \
 	tests/t-mul-steps \
 	tests/t-mul-inner \
+	tests/t-mul-wide \
+	tests/t-ntt \
 	tests/t-classical \
 	tests/t-mul-mod
 

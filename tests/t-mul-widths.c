@@ -125,8 +125,8 @@ static void direct_arithmetic(void)
         }
 }
 
-/* Past the last prime a product is direct, whatever was asked for. */
-static void wider_than_the_engine(void)
+/* Past the last prime of the CRT, the planner takes another way, whatever was asked for. */
+static void wider_than_the_crt(void)
 {
     check_widths((shape){2, 3, 2}, 48000, 48000, PLANNED | CRT | CRT14);
     check_widths((shape){3, 4, 2}, 300000, 40, PLANNED | CRT);
@@ -138,7 +138,7 @@ int main(int argc, char **argv)
         TEST(every_narrow_width),    TEST(edges_of_limbs), TEST(unequal_widths),
         TEST(wide_and_large),        TEST(random_widths),  TEST(edges_of_signed_digits),
         TEST(every_small_value),     TEST(cancellation),   TEST(direct_arithmetic),
-        TEST(wider_than_the_engine),
+        TEST(wider_than_the_crt),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }

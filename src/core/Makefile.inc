@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+    src/core/ntt.h \
     src/core/backend.h src/core/entry.h src/core/lanes.h src/core/planes.h src/core/probe.h src/core/residue.h \
     src/core/combine.h \
     src/core/context.c src/core/context.h \

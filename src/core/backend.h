@@ -8,6 +8,7 @@
 
 #include "core/combine.h"
 #include "core/machine.h"
+#include "core/ntt.h"
 #include "core/residue.h"
 #include "exactmat.h"
 
@@ -108,6 +109,7 @@ typedef struct {
     exm_status (*decode)(xm_backend *backend, const xm_decode *job);
 
     const xm_machine_primitives *machine;
+    const xm_ntt_primitives *ntt;
 } xm_primitives;
 
 /* The start of each back end's own state. */

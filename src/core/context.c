@@ -282,6 +282,9 @@ static void describe_lowering(char *text, size_t size, const xm_report *report)
         append(text, size, "%s", report->method);
     else if (report->lowering == XM_DIRECT)
         append(text, size, "direct limb arithmetic");
+    else if (report->lowering == XM_NTT)
+        append(text, size, "residue engine: transforms over %zu %s", report->moduli,
+               report->moduli == 1 ? "prime" : "primes");
     else if (report->lowering == XM_DIGITS)
         append(text, size, "residue engine: digits, %zu plane %s", report->products, products);
     else
@@ -380,6 +383,6 @@ size_t xm_ctx_allocations(const exm_ctx *ctx)
 
 const char *xm_lowering_name(xm_lowering lowering)
 {
-    static const char *const names[XM_LOWERINGS] = {"direct", "digits", "modulus", "crt", "crt14"};
+    static const char *const names[XM_LOWERINGS] = {"direct", "digits", "modulus", "crt", "crt14", "ntt"};
     return names[lowering];
 }

@@ -6,13 +6,14 @@
 
 #include "exactmat.h"
 
-/* The ways to compute a product. All but the first are lowerings to plane products. */
+/* The ways to compute a product. All but the first and the last are lowerings to plane products. */
 typedef enum {
     XM_DIRECT,  /* limb arithmetic */
     XM_DIGITS,  /* signed base-256 digits */
     XM_MODULUS, /* the ring's own modulus, up to 2^16 */
     XM_CRT,     /* byte moduli, then 14-bit primes, then 16-bit primes */
     XM_CRT14,   /* the same without the byte moduli, for kernels that multiply 16-bit words */
+    XM_NTT,     /* transforms of the entries' chunks */
     XM_LOWERINGS
 } xm_lowering;
 
@@ -78,7 +79,7 @@ const char *xm_ctx_isa(const exm_ctx *ctx);
 /* How many times the context has asked the system or the driver for memory. */
 size_t xm_ctx_allocations(const exm_ctx *ctx);
 
-/* "direct", "digits", "modulus", "crt" or "crt14". */
+/* "direct", "digits", "modulus", "crt", "crt14" or "ntt". */
 const char *xm_lowering_name(xm_lowering lowering);
 
 #endif

@@ -24,6 +24,16 @@ libavx512vnni_la_SOURCES = src/cpu/avx512vnni.c src/cpu/machine/avx512.c
 libavx512vnni_la_CFLAGS = $(AM_CFLAGS) $(AVX512_CFLAGS)
 endif
 
+libinternal_la_SOURCES += \
+    src/cpu/ntt.c src/cpu/ntt.h src/cpu/ntt-generic.c \
+    src/cpu/ntt-transform.h src/cpu/ntt-multiply.h src/cpu/ntt-convert.h
+if HAVE_AVX2
+libavx2_la_SOURCES += src/cpu/ntt-avx2.c
+endif
+if HAVE_AVX512
+libavx512vnni_la_SOURCES += src/cpu/ntt-avx512.c
+endif
+
 if HAVE_AMX
 noinst_LTLIBRARIES += libamx.la
 libinternal_la_LIBADD += libamx.la

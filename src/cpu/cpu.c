@@ -203,6 +203,7 @@ static const xm_primitives primitives = {
     .multiply = cpu_multiply,
     .decode = cpu_decode,
     .machine = &xm_cpu_machine,
+    .ntt = &xm_cpu_ntt,
 };
 
 exm_status xm_cpu_open(xm_backend **backend, xm_pool *pool)

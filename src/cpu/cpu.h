@@ -15,6 +15,8 @@ static inline xm_cpu *xm_cpu_of(xm_backend *backend)
     return (xm_cpu *)backend;
 }
 
+extern const xm_ntt_primitives xm_cpu_ntt;
+
 /* The best kernels that the processor and $EXACTMAT_ISA allow. */
 exm_status xm_cpu_choose_kernels(const xm_cpu_kernels **kernels);
 

@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+    src/mat/wide.c src/mat/wide.h \
     src/mat/arithmetic.c src/mat/blocks.c src/mat/layout.c src/mat/mul.c src/mat/pow.c \
     src/mat/price.c src/mat/verify.c \
     src/mat/classical.c src/mat/classical.h \

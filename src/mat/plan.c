@@ -3,6 +3,7 @@
 
 #include "core/backend.h"
 #include "core/pool.h"
+#include "mat/wide.h"
 
 /* Past this many products in one sum of digits, the cuts of k that they force are too short. */
 enum { MAX_DIGIT_TERMS = 512 };
@@ -154,7 +155,7 @@ void xm_plan_product(xm_plan *plan, const xm_problem *problem, const xm_machine 
         return;
 
     unsigned wanted = problem->lowerings ? problem->lowerings : ~0U;
-    for (xm_lowering lowering = XM_DIGITS; lowering < XM_LOWERINGS; lowering++) {
+    for (xm_lowering lowering = XM_DIGITS; lowering < XM_NTT; lowering++) {
         bool is_wanted = wanted >> lowering & 1, have_wanted = wanted >> plan->lowering & 1;
         bool pointless = lowering == XM_CRT14 && !machine->multiplies_words && wanted >> XM_CRT & 1;
         xm_plan other;
@@ -164,4 +165,5 @@ void xm_plan_product(xm_plan *plan, const xm_problem *problem, const xm_machine 
         if ((is_wanted && !have_wanted) || other.seconds < plan->seconds)
             *plan = other;
     }
+    xm_plan_wide(plan, problem);
 }

@@ -3,6 +3,7 @@
 #define XM_MAT_PLAN_H
 
 #include "bigint/basis.h"
+#include "bigint/ntt.h"
 #include "core/probe.h"
 #include "core/ring.h"
 #include "mat/costs.h"
@@ -37,6 +38,7 @@ typedef struct {
     size_t left_planes, right_planes; /* in all */
     size_t products;                  /* of planes */
     xm_tile tile;
+    xm_ntt_plan ntt;  /* for XM_NTT, in place of those */
     size_t workspace; /* bytes, the back end's own included */
 
     double work[XM_WORKS];

@@ -5,6 +5,7 @@
 
 #include "bigint/tables.h"
 #include "mat/engine.h"
+#include "mat/wide.h"
 
 /* An A of this many bytes that must cross the bus goes in bands, so that products start early. */
 enum { BANDED_BYTES = 32 << 20, BANDS = 4 };
@@ -181,6 +182,8 @@ static exm_status run_plan(product *p, const xm_planes *c)
 {
     if (p->plan.lowering == XM_DIRECT)
         return run_direct(p, c);
+    if (p->plan.lowering == XM_NTT)
+        return xm_run_wide(c, p->a, p->b, &p->plan, &p->problem, p->place);
     xm_engine_job job = {.c = *c, .phases = p->a->ctx->overrides.time_phases ? &p->report : NULL};
     XM_TRY(xm_store_read(&job.b, p->b ? p->b : p->a, p->place));
     if (p->place == XM_GPU && p->problem.members == 1 && !p->a->blocks[XM_GPU].data &&

@@ -112,9 +112,10 @@ static void classify(instance *t)
     bool small_modulus = mpz_sgn(n) && mpz_cmp_ui(n, MODULUS_FITS) <= 0;
     t->must_fit = DIRECT | (small_modulus ? MODULUS : 0);
     if (small_modulus && mpz_cmp_ui(n, ONE_PLANE) <= 0) {
-        t->cannot_fit = DIGITS | CRT | CRT14; /* nothing beats one plane product */
+        t->cannot_fit = DIGITS | CRT | CRT14 | NTT; /* nothing beats one plane product */
         return;
     }
+    t->must_fit |= NTT;
     if (smaller(t->a_bits, t->b_bits) <= DIGITS_FIT_BITS)
         t->must_fit |= DIGITS;
     if (result_bits <= CRT_FITS_BITS)
@@ -214,7 +215,7 @@ static void check_backend(const instance *t, const backend *be)
             check_algorithm(t, be, i, a, b);
     EACH (i, XM_LOWERINGS + 1) {
         unsigned way = t->ways & 1U << i;
-        bool has_two_kernels = be->is_gpu && way != DIRECT && way != PLANNED;
+        bool has_two_kernels = be->is_gpu && !(way & (DIRECT | NTT | PLANNED));
         if (way && has_two_kernels) {
             check_way(t, be, XM_GEMM_HOPPER, way, a, b);
             check_way(t, be, XM_GEMM_CUBLAS, way, a, b);

@@ -12,6 +12,7 @@ enum {
     MODULUS = 1 << XM_MODULUS,
     CRT = 1 << XM_CRT,
     CRT14 = 1 << XM_CRT14,
+    NTT = 1 << XM_NTT,
     PLANNED = 1 << XM_LOWERINGS
 };
 

@@ -1,0 +1,57 @@
+/* Puts the products of bigint/ntt.h among the planner's choices. */
+#include "mat/wide.h"
+
+/* Unless transforms alone are asked for, they are not even priced for narrower results, or against
+ * a plan that is over before they could be planned and started. */
+enum { NARROWEST_BITS = 2048 };
+#define QUICKEST_SECONDS 20e-6
+
+static xm_ntt_problem as_ntt_problem(const xm_problem *p)
+{
+    return (xm_ntt_problem){.members = p->members,
+                            .m = p->m,
+                            .k = p->k,
+                            .n = p->n,
+                            .a_length = 1,
+                            .b_length = 1,
+                            .a_bits = p->a_bits,
+                            .b_bits = p->b_bits,
+                            .ring = p->ring,
+                            .gram = p->gram,
+                            .threads = p->threads,
+                            .workspace = p->workspace};
+}
+
+void xm_plan_wide(xm_plan *plan, const xm_problem *p)
+{
+    unsigned wanted = p->lowerings ? p->lowerings : ~0U;
+    bool is_wanted = wanted >> XM_NTT & 1, have_wanted = wanted >> plan->lowering & 1;
+    bool needed = is_wanted && !have_wanted;
+    bool promising = p->a_bits + p->b_bits >= NARROWEST_BITS && plan->seconds >= QUICKEST_SECONDS;
+    if (p->ring->limb_size == 1 || !(needed || (promising && (is_wanted || !have_wanted))))
+        return;
+
+    xm_ntt_problem problem = as_ntt_problem(p);
+    xm_ntt_plan ntt;
+    xm_ntt_plan_product(&ntt, &problem, plan->machine->kernels);
+    if (needed || ntt.seconds < plan->seconds)
+        *plan = (xm_plan){.machine = plan->machine,
+                          .lowering = XM_NTT,
+                          .reduction = ntt.reduces ? XM_TWO_STAGES : XM_EXACT,
+                          .exact_bits = ntt.joined_bits,
+                          .result_bits = ntt.result_bits,
+                          .basis = {.count = ntt.primes},
+                          .ntt = ntt,
+                          .workspace = ntt.workspace,
+                          .seconds = ntt.seconds};
+}
+
+exm_status xm_run_wide(const xm_planes *c, xm_store *a, xm_store *b, const xm_plan *plan,
+                       const xm_problem *problem, xm_place place)
+{
+    xm_ntt_problem described = as_ntt_problem(problem);
+    xm_planes left, right;
+    XM_TRY(xm_store_read(&left, a, place));
+    XM_TRY(xm_store_read(&right, b ? b : a, place));
+    return xm_ntt_run(a->ctx, place, &plan->ntt, &described, c, &left, &right);
+}

@@ -1,0 +1,226 @@
+/* Products by transforms below the matrix type: polynomials, batches, and plans made to order. */
+#include "bigint/ntt-tables.h"
+#include "bigint/ntt.h"
+#include "harness/backends.h"
+#include "harness/dense.h"
+#include "mat/mat.h"
+
+/* Where a plan is not left to the planner. */
+typedef struct {
+    size_t chunk;
+    unsigned levels;
+} cut;
+
+static dense *random_operand(const xm_ntt_problem *p, bool right)
+{
+    size_t members = right && p->shared_b ? 1 : p->members;
+    return right ? dense_random(p->ring, p->b_length * members * p->k, p->n, p->b_bits)
+                 : dense_random(p->ring, p->a_length * members * p->m, p->k, p->a_bits);
+}
+
+static dense *filled(dense *d, mpz_srcptr value)
+{
+    for (size_t i = 0; i < d->rows * d->cols; i++)
+        mpz_set(d->entries + i, value);
+    return d;
+}
+
+static dense *schoolbook(const xm_ntt_problem *p, const dense *a, const dense *b)
+{
+    size_t rows = p->members * p->m, b_rows = b->rows / p->b_length;
+    dense *c = dense_zero(p->ring, (p->a_length + p->b_length - 1) * rows, p->n);
+    for (size_t i = 0; i < a->rows; i++) {
+        size_t first = i % rows / p->m * p->k % b_rows;
+        for (size_t t = 0; t < p->b_length; t++)
+            for (size_t l = 0; l < p->k; l++)
+                for (size_t j = 0; j < p->n; j++)
+                    mpz_addmul(entry(c, i + t * rows, j), entry(a, i, l),
+                               entry(b, t * b_rows + first + l, j));
+    }
+    return dense_reduce(c);
+}
+
+static void check_operands(xm_ntt_problem p, const dense *a, const dense *b, cut asked)
+{
+    const dense *want = schoolbook(&p, a, b);
+    note(NOTE_CASE, "%zu of %zu x %zu x %zu, lengths %zu, %zu, bits %zu, %zu, cut %zu, %u, over %s",
+         p.members, p.m, p.k, p.n, p.a_length, p.b_length, p.a_bits, p.b_bits, asked.chunk,
+         asked.levels, exm_ring_name(p.ring));
+    EACH_BACKEND (be) {
+        xm_ctx_overrides(be->ctx)->outliers = XM_OUTLIERS_WIDEN;
+        exm_mat *x = upload(be->ctx, a), *y = a == b ? x : upload(be->ctx, b);
+        exm_mat *c = matrix(be->ctx, p.ring, 1, 1);
+        if (xm_store_is_zero(&x->store) || xm_store_is_zero(&y->store))
+            continue;
+        p.a_bits = x->store.bits;
+        p.b_bits = y->store.bits;
+        p.threads = (unsigned)be->threads;
+        p.chunk = asked.chunk;
+        p.levels = asked.levels;
+        if (OK(xm_ntt_product(&c->store, &x->store, &y->store, &p, be->is_gpu ? XM_GPU : XM_HOST)))
+            EXPECT_MATRIX(c, want);
+    }
+}
+
+static void check_random(xm_ntt_problem p, cut asked)
+{
+    const dense *a = random_operand(&p, false);
+    check_operands(p, a, random_operand(&p, true), asked);
+}
+
+static xm_ntt_problem numbers(size_t members, size_t a_bits, size_t b_bits)
+{
+    return xm_ntt_entrywise_problem(first_context(), members, a_bits, b_bits, false);
+}
+
+static void primes_cover_their_capacity(void)
+{
+    mpz_ptr product = integer(1);
+    EACH (i, XM_NTT_PRIMES) {
+        xm_ntt ntt = {.primes = (unsigned)i + 1, .levels = XM_NTT_MIN_LEVELS};
+        MUST(xm_get_ntt_tables(&ntt, first_context(), XM_HOST, NULL));
+        uint32_t p = ntt.constants->p[i];
+        EXPECT(p < 1U << 30 && p % (1U << XM_NTT_MAX_LEVELS) == 1);
+        EXPECT(mpz_probab_prime_p(integer(p), 25) && mpz_fdiv_ui(product, p) != 0);
+        mpz_mul_ui(product, product, p);
+        EXPECT(mpz_cmp(product, power_of_two(xm_ntt_capacity(i + 1) + 2, 0)) >= 0);
+    }
+}
+
+/* A point of 2^capacity, or of twice that, with either sign, for each number of primes. */
+static void points_at_capacity(void)
+{
+    EACH_CASE (i, 2 * XM_NTT_PRIMES) {
+        size_t bits = xm_ntt_capacity(i / 2 + 1) + i % 2 - 4;
+        xm_ntt_problem p = numbers(1, bits / 2 + 1, bits - bits / 2 + 1);
+        p.k = p.a_length = p.b_length = 4;
+        p.n = 2;
+        dense *a = filled(random_operand(&p, false), dense_extremes(p.a_bits)->entries);
+        dense *b = random_operand(&p, true);
+        const dense *extremes = dense_extremes(p.b_bits);
+        EACH (row, b->rows)
+            dense_set_block(b, row, 0, extremes);
+        check_operands(p, a, b, (cut){xm_limbs_for(p.b_bits), 0});
+    }
+}
+
+/* Every size of chunk, against a factor that is narrow enough to leave room for it. */
+static void every_chunk(void)
+{
+    EACH_CASE (i, XM_NTT_LIMBS) {
+        check_random(numbers(3, 20000, i < 5 ? 9000 : 20), (cut){i + 1, 0});
+        check_random(numbers(2, i < 5 ? 9000 : 20, 32 * 40 * (i + 1) + 1), (cut){i + 1, 8});
+    }
+}
+
+/* The longest product that each length holds whole, and one of a point more. Factors that fill
+ * half a transform or less take a short cut through its top levels. */
+static void every_length(void)
+{
+    EACH_CASE (i, XM_NTT_MAX_LEVELS - XM_NTT_MIN_LEVELS + 1) {
+        unsigned levels = XM_NTT_MIN_LEVELS + (unsigned)i;
+        size_t half = (size_t)32 << (levels < 14 ? levels - 1 : 13);
+        check_random(numbers(1, half + 32, half), (cut){1, levels});
+        if (levels < 14) {
+            check_random(numbers(1, half + 32, half + 32), (cut){1, levels});
+            check_random(numbers(1, 2 * half - 64, 96), (cut){1, levels});
+        }
+    }
+}
+
+static void pieces(void)
+{
+    EACH_ROUND (round, 12) {
+        xm_ntt_problem p = numbers(random_between(1, 2), random_scale(50000), random_scale(50000));
+        p.m = random_between(1, 3);
+        p.k = random_between(1, 3);
+        check_random(p, (cut){random_between(1, 2), (unsigned)random_between(8, 9)});
+    }
+    check_random(numbers(1, 400000, 300000), (cut){1, 13});
+}
+
+/* (x, x, e) times (y, -y, f) is e f, out of points that are not small. Then the carry into every
+ * segment is in doubt, and a wrong estimate runs through all that follow. */
+static void seams(void)
+{
+    enum { BITS = 40000 };
+    mpz_srcptr ends[] = {integer(0),
+                         integer(1),
+                         integer(-1),
+                         power_of_two(BITS - 2, -1),
+                         power_of_two(8192, 0),
+                         power_of_two(8192, -1)};
+    EACH_CASE (i, 4) {
+        xm_ntt_problem p = numbers(1, BITS, BITS);
+        p.m = p.n = COUNT(ends);
+        p.k = 3;
+        dense *a = random_operand(&p, false), *b = random_operand(&p, true);
+        mpz_srcptr x = random_integer(BITS - 1), y = random_integer(BITS - 1);
+        EACH (j, COUNT(ends)) {
+            mpz_set(entry(a, j, 0), x);
+            mpz_neg(entry(a, j, 1), x);
+            mpz_set(entry(a, j, 2), ends[j]);
+            mpz_set(entry(b, 0, j), y);
+            mpz_set(entry(b, 1, j), y);
+            mpz_set(entry(b, 2, j), ends[j]);
+        }
+        check_operands(p, a, b, (cut){i + 1, 0});
+    }
+}
+
+static void polynomials(void)
+{
+    static const char *const specs[] = {"Z",       "Z/2",    "Z/251",      "Z/256",
+                                        "Z/65537", "Z/2^64", "Z/(2^61-1)", "Z/(2^521-1)"};
+    EACH_ROUND (round, 32) {
+        xm_ntt_problem p = numbers(random_scale(3), random_scale(700), random_scale(700));
+        p.ring = ring_named(round % 2 ? "Z" : specs[round / 2 % COUNT(specs)]);
+        p.m = random_scale(4);
+        p.k = random_scale(4);
+        p.n = random_scale(4);
+        p.a_length = random_scale(round % 4 < 2 ? 400 : 40);
+        p.b_length = random_scale(round % 4 < 2 ? 40 : 400);
+        p.workspace = round % 3 ? 0 : random_scale(1 << 18);
+        check_random(p, (cut){0, round % 5 ? 0 : XM_NTT_MIN_LEVELS});
+    }
+}
+
+/* Coefficients of many chunks, which start and end anywhere in the segments. */
+static void wide_coefficients(void)
+{
+    EACH_ROUND (round, 6) {
+        xm_ntt_problem p = numbers(1, random_between(500, 12000), random_scale(12000));
+        p.a_length = random_between(2, 9);
+        p.b_length = random_between(1, 9);
+        p.k = 2;
+        check_random(p, (cut){0, 0});
+    }
+}
+
+static void batches(void)
+{
+    static const size_t counts[] = {1, 2, 33, 70};
+    EACH_CASE (i, 3 * COUNT(counts)) {
+        xm_ntt_problem p = numbers(counts[i / 3], 32768, i % 2 ? 32769 : 9000);
+        p.shared_b = i % 3 == 1;
+        p.workspace = i % 4 == 3 ? 1 << 20 : 0;
+        const dense *a = random_operand(&p, false);
+        check_operands(p, a, i % 3 == 2 ? a : random_operand(&p, true), (cut){0, 0});
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const test tests[] = {
+        TEST(primes_cover_their_capacity),
+        TEST(points_at_capacity),
+        TEST(every_chunk),
+        TEST(every_length),
+        TEST(pieces),
+        TEST(seams),
+        TEST(polynomials),
+        TEST(wide_coefficients),
+        TEST(batches),
+    };
+    return run_on_backends(argc, argv, tests, COUNT(tests));
+}
