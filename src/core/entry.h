@@ -58,11 +58,11 @@ XM_INLINE size_t xm_operand_at(const xm_planes *p, size_t row, size_t col)
 /* An XM_REDUCE, by other than a power of two, as a division. */
 XM_INLINE xm_division xm_as_division(const xm_map *map)
 {
-    xm_division job = {map->c, map->c, map->a, map->c, XM_CENTRE};
+    xm_division division = {map->c, map->c, map->a, map->c, XM_CENTRE};
     xm_planes n = {(void *)map->modulus.n, 1, 1, xm_limbs_for(map->modulus.bits + 1), 4, 1, 1};
-    job.q.width = 0;
-    job.b = n;
-    return job;
+    division.q.width = 0;
+    division.b = n;
+    return division;
 }
 
 /* Adds `times` (-1, 0 or 1) times the unsigned number n to c, mod 2^(32 width). */

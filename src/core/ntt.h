@@ -121,14 +121,14 @@ typedef struct {
 } xm_pointwise;
 
 /* The pieces of A that have a part in one of C are first..end-1. */
-XM_INLINE size_t xm_first_piece(const xm_pointwise *job, size_t piece)
+XM_INLINE size_t xm_first_piece(const xm_pointwise *product, size_t piece)
 {
-    return piece + 1 - xm_min(piece + 1, job->b.pieces);
+    return piece + 1 - xm_min(piece + 1, product->b.pieces);
 }
 
-XM_INLINE size_t xm_end_piece(const xm_pointwise *job, size_t piece)
+XM_INLINE size_t xm_end_piece(const xm_pointwise *product, size_t piece)
 {
-    return xm_min(piece + 1, job->a.pieces);
+    return xm_min(piece + 1, product->a.pieces);
 }
 
 /* ---- Carries ("seams") ----
@@ -153,12 +153,12 @@ XM_INLINE bool xm_seam_passes(const xm_seam *seam, int32_t carry)
 }
 
 /* Corrects segments first..end-1, of `size` points each, of an entry. first > 0. */
-XM_INLINE void xm_settle_seams(const xm_ntt *ntt, const xm_join *job, size_t size, size_t entry,
-                         size_t first, size_t end)
+XM_INLINE void xm_settle_seams(const xm_ntt *ntt, const xm_join *join, size_t size, size_t entry,
+                               size_t first, size_t end)
 {
-    const xm_planes *c = &job->c.planes;
-    const xm_seam *seams = job->seams + entry;
-    size_t stride = job->from.entries, s = first - 1;
+    const xm_planes *c = &join->c.planes;
+    const xm_seam *seams = join->seams + entry;
+    size_t stride = join->from.entries, s = first - 1;
     while (s > 0 && (xm_seam_passes(&seams[s * stride], 1) || seams[s * stride].any == 0))
         s--;
 
@@ -169,7 +169,7 @@ XM_INLINE void xm_settle_seams(const xm_ntt *ntt, const xm_join *job, size_t siz
         if (s < first || carry == 0)
             continue;
         size_t slot = s * size % ntt->slots;
-        size_t at = xm_ntt_at(&job->c, entry) + s * size / ntt->slots * job->c.coefficient_stride;
+        size_t at = xm_ntt_at(&join->c, entry) + s * size / ntt->slots * join->c.coefficient_stride;
         size_t stop = slot + size < ntt->slots ? (slot + size) * ntt->chunk : SIZE_MAX;
         for (size_t l = slot * ntt->chunk; l < xm_min(stop, c->width); l++) {
             uint32_t limb = xm_stored_limb(c, at, l);
