@@ -146,7 +146,7 @@ size_t exm_mat_cols(const exm_mat *m);
 /* Borrowed from m: valid until m is next an output, or freed. */
 const exm_ring *exm_mat_ring(const exm_mat *m);
 
-/* Sets *bits to the fewest bits that hold every entry: in two's complement over Z, and as a number
+/* Sets *bits to the fewest bits that hold every entry or coefficient: in two's complement over Z, and as a number
  * in 0..n-1 of any value over Z/n. It is at least 1. */
 EXM_MUST_USE exm_status exm_mat_bits(size_t *bits, const exm_mat *m);
 
@@ -154,10 +154,10 @@ EXM_MUST_USE exm_status exm_mat_bits(size_t *bits, const exm_mat *m);
 EXM_MUST_USE exm_status exm_mat_zero(exm_mat *m);
 EXM_MUST_USE exm_status exm_mat_identity(exm_mat *m);
 
-/* Fills m with integers uniform in -2^(bits-1)..2^(bits-1)-1, where bits >= 1, or with uniform
- * residues. A ring ignores what it has no use for: Z/n `bits`, and both Z and Z/n `length`, the
- * number of a polynomial's coefficients. A seed gives the same matrix on every device and in every
- * release. The generator is not cryptographic. */
+/* Fills m with integers uniform in -2^(bits-1)..2^(bits-1)-1, where bits >= 1, with uniform residues,
+ * or with polynomials of `length` such coefficients. In R[x]/(f), a length of 0 or above deg f means
+ * deg f. A ring ignores what it has no use for, as Z/n does `bits` and `length`. A seed gives the
+ * same matrix on every device and in every release. The generator is not cryptographic. */
 EXM_MUST_USE exm_status exm_mat_random(exm_mat *m, size_t bits, size_t length, uint64_t seed);
 
 /* ---- Entries --------------------------------------------------------------------------------- */
@@ -248,7 +248,8 @@ EXM_MUST_USE exm_status exm_mat_scale_double(exm_mat *c, double alpha, const exm
 /* C = A. The two may belong to different contexts. */
 EXM_MUST_USE exm_status exm_mat_copy(exm_mat *c, const exm_mat *a);
 
-/* C = A over `ring`. Residues are first lifted to 0..n-1. */
+/* C = A over `ring`. Residues are first lifted to 0..n-1, and polynomials to their remainders by
+ * f. For a ring without x, the entries must be constants. */
 EXM_MUST_USE exm_status exm_mat_change_ring(exm_mat *c, const exm_mat *a, const exm_ring *ring);
 
 EXM_MUST_USE exm_status exm_mat_transpose(exm_mat *c, const exm_mat *a);
@@ -276,7 +277,7 @@ EXM_MUST_USE exm_status exm_mat_mul(exm_mat *c, const exm_mat *a, const exm_mat 
 EXM_MUST_USE exm_status exm_mat_gemm(exm_mat *c, const mpz_t alpha, const exm_mat *a,
                                      const exm_mat *b, const mpz_t beta);
 
-/* C = A^T A, the inner products of the columns of A, in about half the work of a product. */
+/* C = A^T A, the inner products of the columns of A. Over Z and Z/n it is about half the work of a product. */
 EXM_MUST_USE exm_status exm_mat_gram(exm_mat *c, const exm_mat *a);
 
 /* C = A^exponent, for square A. A negative exponent is EXM_UNSUPPORTED. */

@@ -58,18 +58,10 @@ static exm_status set_one(term *value)
     return EXM_OK;
 }
 
-static size_t widest(const xm_zpoly *p)
-{
-    size_t bits = 0;
-    for (size_t i = 0; i < p->length; i++)
-        bits = xm_max(bits, mpz_sizeinbase(p->coeffs + i, 2));
-    return bits;
-}
-
 static exm_status multiply(term *value, const term *factor)
 {
     const xm_zpoly *a = &value->p, *b = &factor->p;
-    size_t bits = widest(a) + widest(b), shift = value->shift + factor->shift;
+    size_t bits = xm_zpoly_bits(a) + xm_zpoly_bits(b), shift = value->shift + factor->shift;
     if (bits > MAX_VALUE_BITS)
         return too_large();
     if (shift + a->length + b->length > XM_MAX_DEGREE + 2)
@@ -95,7 +87,7 @@ static exm_status raise_to(term *base, const term *exponent)
     size_t degree = base->p.length ? base->shift + base->p.length - 1 : 0;
     if (degree > 0 && mpz_cmp_ui(e, XM_MAX_DEGREE / degree) > 0)
         return too_long();
-    if (mpz_cmp_ui(e, MAX_VALUE_BITS / (xm_max(widest(&base->p), 2) - 1)) > 0)
+    if (mpz_cmp_ui(e, MAX_VALUE_BITS / (xm_max(xm_zpoly_bits(&base->p), 2) - 1)) > 0)
         return too_large();
 
     size_t n = mpz_get_ui(e);

@@ -146,6 +146,12 @@ static exm_status extend(exm_ring *ring, const exm_ring *base, mpz_srcptr f, siz
     if (xm_ring_is_float(base) && !four_lanes)
         return xm_fail(EXM_BAD_ARGUMENT, "floats take only [x]/(x^4-1)");
     ring->family = four_lanes ? XM_MACHINE : XM_POLYNOMIALS;
+    if (base->scalar == XM_I32) {
+        XM_TRY(xm_ring_new_machine(&ring->stacked, XM_I32));
+        ring->stacked->family = XM_INTEGERS;
+    } else if (base->scalar == XM_INTEGER) {
+        ring->stacked = xm_ring_keep(base);
+    }
     return EXM_OK;
 }
 
@@ -219,6 +225,7 @@ void exm_ring_free(exm_ring *ring)
         mpz_clear(ring->f + i);
     free(ring->f);
     exm_ring_free(ring->base);
+    exm_ring_free(ring->stacked);
     free(ring->name);
     free(ring);
 }

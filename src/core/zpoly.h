@@ -23,8 +23,14 @@ void xm_zpoly_trim(xm_zpoly *p);
 
 void xm_zpoly_swap(xm_zpoly *p, xm_zpoly *q);
 
-/* p += a x^shift and p += a b, where p is neither a nor b. Zero terms cost nothing. */
+/* The bits in the largest magnitude of a coefficient. */
+size_t xm_zpoly_bits(const xm_zpoly *p);
+
+/* p += a x^shift and p += a b, where p is neither a nor b. */
 exm_status xm_zpoly_add(xm_zpoly *p, const xm_zpoly *a, size_t shift);
 exm_status xm_zpoly_addmul(xm_zpoly *p, const xm_zpoly *a, const xm_zpoly *b);
+
+/* Reduces p by x^degree + f, unless the degree is 0, and into 0..n-1, unless n is 0. */
+exm_status xm_zpoly_reduce(xm_zpoly *p, mpz_srcptr f, size_t degree, const mpz_t n);
 
 #endif

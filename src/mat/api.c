@@ -258,7 +258,6 @@ exm_status exm_mat_change_ring(exm_mat *c, const exm_mat *a, const exm_ring *rin
 {
     XM_REQUIRE(ring);
     XM_ENTER_WITH(c, a);
-    XM_TRY(xm_check_ring(ring));
     const xm_family *later = xm_family_of(ring->family > a->ring->family ? ring : a->ring);
     exm_mat result = xm_mat_blank(xm_mat_ctx(a), ring, exm_mat_rows(a), exm_mat_cols(a));
     return xm_mat_finish(c, &result, later->change_ring(&result, a));
@@ -350,6 +349,19 @@ exm_status exm_mat_scale(exm_mat *c, const mpz_t alpha, const exm_mat *a)
     XM_ENTER_WITH(c, a);
     exm_mat result = xm_mat_blank_like(a);
     return xm_mat_finish(c, &result, family(a)->scale(&result, alpha, a));
+}
+
+exm_status xm_equal_by_difference(int *equal, const exm_mat *a, const exm_mat *b)
+{
+    size_t length;
+    exm_mat difference = xm_mat_blank_like(a);
+    exm_status status = family(a)->sum(&difference, a, b, XM_SUB);
+    if (status == EXM_OK)
+        status = family(a)->length(&length, &difference);
+    if (status == EXM_OK)
+        *equal = length == 0;
+    xm_mat_clear(&difference);
+    return status;
 }
 
 exm_status exm_mat_equal(int *equal, const exm_mat *a, const exm_mat *b)

@@ -83,10 +83,11 @@ typedef struct {
     exm_status (*verify)(int *equal, const exm_mat *a, const exm_mat *b, const exm_mat *c);
 } xm_family;
 
-extern const xm_family xm_integer_family;
-extern const xm_family xm_machine_family;
+extern const xm_family xm_integer_family, xm_polynomial_family, xm_machine_family;
 
-/* NULL if this build has no matrices over the ring; no matrix has such a ring. */
 const xm_family *xm_family_of(const exm_ring *ring);
+
+/* `equal`, for a family whose sums are exact. */
+exm_status xm_equal_by_difference(int *equal, const exm_mat *a, const exm_mat *b);
 
 #endif

@@ -49,19 +49,6 @@ static exm_status find_length(size_t *length, const exm_mat *m)
     return EXM_OK;
 }
 
-static exm_status compare(int *equal, const exm_mat *a, const exm_mat *b)
-{
-    size_t length;
-    exm_mat difference = xm_mat_blank_like(a);
-    exm_status status = xm_integer_sum(&difference, a, b, XM_SUB);
-    if (status == EXM_OK)
-        status = find_length(&length, &difference);
-    if (status == EXM_OK)
-        *equal = length == 0;
-    xm_mat_clear(&difference);
-    return status;
-}
-
 static exm_status multiply_ragged(exm_mat *c, const exm_mat *a, const exm_mat *b)
 {
     exm_mat transposed = xm_mat_blank_like(a);
@@ -105,6 +92,6 @@ const xm_family xm_integer_family = {
     .sum = xm_integer_sum,
     .scale = xm_integer_scale,
     .mul = multiply,
-    .equal = compare,
+    .equal = xm_equal_by_difference,
     .verify = xm_integer_verify,
 };

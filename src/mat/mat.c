@@ -10,6 +10,7 @@ const xm_family *xm_family_of(const exm_ring *ring)
     static const xm_family *const families[XM_FAMILIES] = {
         [XM_INTEGERS] = &xm_integer_family,
         [XM_MACHINE] = &xm_machine_family,
+        [XM_POLYNOMIALS] = &xm_polynomial_family,
     };
     return families[ring->family];
 }
@@ -56,13 +57,6 @@ exm_status xm_mat_finish(exm_mat *c, exm_mat *result, exm_status status)
     }
     xm_mat_clear(result);
     return status;
-}
-
-exm_status xm_check_ring(const exm_ring *ring)
-{
-    if (!xm_family_of(ring))
-        return xm_fail(EXM_UNSUPPORTED, "this version has no matrices over %.100s", ring->name);
-    return EXM_OK;
 }
 
 exm_status xm_check_shape(size_t rows, size_t cols)
@@ -117,7 +111,6 @@ exm_status exm_mat_new(exm_mat **m, exm_ctx *ctx, const exm_ring *ring, size_t r
 {
     XM_REQUIRE(m);
     XM_REQUIRE(ring);
-    XM_TRY(xm_check_ring(ring));
     XM_TRY(xm_check_shape(rows, cols));
     XM_TRY(xm_ctx_resolve(&ctx));
     exm_mat *made = xm_malloc(1, sizeof *made);

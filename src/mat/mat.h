@@ -19,6 +19,7 @@ struct exm_mat {
     xm_store store;
     xm_outliers outliers;
     exm_mat *stack;
+    bool trimmed; /* a polynomial stack's last coefficient is known not to be zero */
 };
 
 /* Reading a matrix may move its planes or change their width, though never its value. */
@@ -48,8 +49,6 @@ exm_status xm_mat_finish(exm_mat *c, exm_mat *result, exm_status status);
 /* Makes C a matrix over `ring` whose entries are all in its store. */
 void xm_mat_adopt_store(exm_mat *c, const exm_ring *ring);
 
-/* Matrices can be made over the ring. */
-exm_status xm_check_ring(const exm_ring *ring);
 exm_status xm_check_shape(size_t rows, size_t cols);
 exm_status xm_check_same_ctx(const exm_mat *a, const exm_mat *b);
 

@@ -1,11 +1,14 @@
 /* Powers, by repeated squaring. */
 #include "mat/entries.h"
+#include "mat/stack.h"
 
 /* Refuses P^e over Z, for some e >= 2^doublings, if its entries provably cannot be stored. Without
  * this, a huge exponent would fail only after hours ("trace bound"). */
 static exm_status check_growth(const exm_mat *p, size_t doublings)
 {
     size_t n = exm_mat_rows(p), n_bits = xm_bit_length(n);
+    if (p->ring->family == XM_POLYNOMIALS && !p->ring->degree && p->stack)
+        p = p->stack; /* whose first rows are the value at x = 0 */
     size_t bits = xm_max(p->store.bits, xm_outliers_bits(&p->outliers)) + n_bits;
     doublings = xm_min(doublings, 40);
     if (p->ring != xm_ring_integers() || xm_size_mul(bits, (size_t)1 << doublings) < XM_MAX_BITS)
@@ -27,6 +30,38 @@ static exm_status check_growth(const exm_mat *p, size_t doublings)
     return EXM_OK;
 }
 
+/* The degree of the trace of P, leaving out leading coefficients that are nilpotent. */
+static exm_status degree_of_trace(size_t *degree, const exm_mat *p)
+{
+    size_t n = exm_mat_rows(p);
+    xm_reader reader;
+    XM_TRY(xm_mat_reader(&reader, p->stack));
+    mpz_t trace, spare;
+    mpz_inits(trace, spare, NULL);
+    for (*degree = xm_stack_length(p); mpz_sgn(trace) == 0 && --*degree > 0;) {
+        for (size_t i = 0; i < n; i++)
+            mpz_add(trace, trace, xm_read(spare, &reader, *degree * n + i, i));
+        if (xm_ring_is_modular(p->ring))
+            mpz_powm_ui(trace, trace, p->ring->bits + 1, p->ring->n);
+    }
+    mpz_clears(trace, spare, NULL);
+    return EXM_OK;
+}
+
+/* Likewise over R[x], if the degree provably grows too large ("degree of a power"). */
+static exm_status check_degree(const exm_mat *p, size_t doublings)
+{
+    size_t scale = xm_size_mul(exm_mat_rows(p), (size_t)1 << xm_min(doublings, 40)), degree;
+    if (p->ring->family != XM_POLYNOMIALS || p->ring->degree || !p->stack ||
+        xm_size_mul(xm_stack_length(p) - 1, scale) < XM_MAX_DIMENSION)
+        return EXM_OK;
+    XM_TRY(degree_of_trace(&degree, p));
+    if (xm_size_mul(degree, scale) >= XM_MAX_DIMENSION)
+        return xm_fail(EXM_BAD_ARGUMENT,
+                       "the exponent is too large: a column would have 2^40 coefficients or more");
+    return EXM_OK;
+}
+
 static exm_status power(exm_mat *p, const exm_mat *a, const mpz_t exponent)
 {
     if (mpz_sgn(exponent) == 0)
@@ -34,6 +69,7 @@ static exm_status power(exm_mat *p, const exm_mat *a, const mpz_t exponent)
     XM_TRY(exm_mat_copy(p, a));
     for (size_t bit = mpz_sizeinbase(exponent, 2) - 1; bit-- > 0;) {
         XM_TRY(check_growth(p, bit + 1));
+        XM_TRY(check_degree(p, bit + 1));
         XM_TRY(exm_mat_mul(p, p, p));
         if (mpz_tstbit(exponent, bit))
             XM_TRY(exm_mat_mul(p, p, a));

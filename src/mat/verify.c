@@ -9,6 +9,7 @@
 
 #include "mat/entries.h"
 #include "mat/integers.h"
+#include "mat/stack.h"
 
 /* Each vector of `bits`-bit entries misses a wrong product with probability at most 2^-bits
  * ("Freivalds bound"). */
@@ -18,15 +19,21 @@ typedef struct {
 
 enum { CERTAINTY = 65 };
 
+/* Random elements of this many bits differ by units. Below 2^64, GMP's test of primality is a proof.
+ */
+static size_t bits_of_sample(const exm_ring *ring)
+{
+    bool field = ring->bits <= 64 && mpz_probab_prime_p(ring->n, 25);
+    return field ? mpz_sizeinbase(ring->n, 2) - 1 : 1;
+}
+
 static trial choose_trial(const exm_mat *a, const exm_mat *b)
 {
     const exm_ring *ring = a->ring;
     trial t = {2, 33, 33}; /* over Z, the two slots make one entry of 66 bits */
     if (!xm_ring_is_modular(ring))
         return t;
-    /* Below 2^64, GMP's test of primality is a proof. */
-    bool field = ring->bits <= 64 && mpz_probab_prime_p(ring->n, 25);
-    t.bits = field ? mpz_sizeinbase(ring->n, 2) - 1 : 1;
+    t.bits = bits_of_sample(ring);
     t.vectors = xm_div_up(CERTAINTY, t.bits);
     t.slot =
         2 * ring->bits + t.bits + xm_bit_length(exm_mat_cols(a)) + xm_bit_length(exm_mat_cols(b));
@@ -54,6 +61,28 @@ static exm_status fill_randomly(mpz_ptr r, size_t count, trial t)
     return EXM_OK;
 }
 
+static mpz_ptr new_zeros(size_t count)
+{
+    mpz_ptr zeros = xm_malloc(count, sizeof *zeros);
+    for (size_t i = 0; zeros && i < count; i++)
+        mpz_init(zeros + i);
+    return zeros;
+}
+
+static void free_integers(mpz_ptr values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        mpz_clear(values + i);
+    free(values);
+}
+
+/* Slots hold no signs, so this lifts residues of i32 too. */
+static void lift(mpz_t value, const exm_ring *ring)
+{
+    if (mpz_sgn(value) < 0)
+        mpz_add(value, value, ring->n);
+}
+
 typedef struct {
     mpz_ptr out;
     mpz_srcptr in;
@@ -70,7 +99,7 @@ static void apply_rows(const void *argument, size_t begin, size_t end, void *scr
     for (size_t i = begin; i < end; i++) {
         for (size_t j = 0; j < job->matrix.planes.cols; j++) {
             mpz_set(entry, xm_read(entry, &job->matrix, i, j));
-            xm_ring_lift(entry, job->ring);
+            lift(entry, job->ring);
             mpz_addmul(job->out + i, entry, job->in + j);
         }
     }
@@ -128,13 +157,171 @@ exm_status xm_integer_verify(int *equal, const exm_mat *a, const exm_mat *b, con
 {
     size_t m = exm_mat_rows(a), k = exm_mat_cols(a), n = exm_mat_cols(b);
     size_t count = n + k + 2 * m;
-    mpz_ptr vectors = xm_malloc(count, sizeof *vectors);
+    mpz_ptr vectors = new_zeros(count);
     XM_TRY(xm_allocated(vectors));
-    for (size_t i = 0; i < count; i++)
-        mpz_init(vectors + i);
     exm_status status = verify(equal, a, b, c, vectors);
-    for (size_t i = 0; i < count; i++)
-        mpz_clear(vectors + i);
-    free(vectors);
+    free_integers(vectors, count);
+    return status;
+}
+
+/* ---- Polynomial entries ----
+ * Products of polynomials are dear, so this compares (u A)(B r) with u C r for vectors u and r of
+ * constants. That takes one such product for each inner index ("two-sided Freivalds bound"). */
+
+static trial choose_two_sided_trial(const exm_mat *c)
+{
+    enum { BINARY_VECTORS = 157 }; /* (3/4)^157 < 2^-65 */
+    if (!xm_ring_is_modular(c->ring))
+        return (trial){2, 33, 33};
+    size_t bits = bits_of_sample(c->ring), most = xm_max(exm_mat_rows(c), exm_mat_cols(c));
+    return (trial){bits > 1 ? xm_div_up(CERTAINTY, bits - 1) : BINARY_VECTORS, bits,
+                   c->ring->bits + bits + xm_bit_length(most)};
+}
+
+/* The polynomials in a stack's product with packed vectors: coefficient k of the i-th of `count` is
+ * values[k * count + i]. */
+typedef struct {
+    mpz_ptr values;
+    size_t count, length;
+} projection;
+
+typedef struct {
+    const exm_ring *ring;
+    trial trial;
+    projection u, r, ua, br, cr;
+    atomic_bool *differs, *failed;
+} two_sided;
+
+typedef struct {
+    const two_sided *test;
+    xm_reader stack;
+} left_application;
+
+static void apply_columns(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    (void)scratch;
+    const left_application *job = argument;
+    const projection *u = &job->test->u, *ua = &job->test->ua;
+    mpz_t entry;
+    mpz_init(entry);
+    for (size_t at = begin; at < end; at++) {
+        for (size_t i = 0; i < u->count; i++) {
+            mpz_set(entry,
+                    xm_read(entry, &job->stack, at / ua->count * u->count + i, at % ua->count));
+            lift(entry, job->test->ring);
+            mpz_addmul(ua->values + at, entry, u->values + i);
+        }
+    }
+    mpz_clear(entry);
+}
+
+/* The i-th polynomial of a projection, for vector v. Over Z the slots together are one vector. */
+static exm_status unpack(xm_zpoly *p, const two_sided *test, const projection *from, size_t i,
+                         size_t v)
+{
+    size_t slot = test->trial.slot;
+    XM_TRY(xm_zpoly_resize(p, from->length));
+    for (size_t k = 0; k < from->length; k++) {
+        mpz_srcptr packed = from->values + k * from->count + i;
+        if (xm_ring_is_modular(test->ring)) {
+            mpz_t part; /* only the limbs that the slot touches */
+            size_t first = xm_min(v * slot / GMP_NUMB_BITS, mpz_size(packed));
+            size_t limbs = xm_min(slot / GMP_NUMB_BITS + 2, mpz_size(packed) - first);
+            mpz_roinit_n(part, mpz_limbs_read(packed) + first, (mp_size_t)limbs);
+            mpz_tdiv_q_2exp(p->coeffs + k, part, v * slot % GMP_NUMB_BITS);
+            mpz_tdiv_r_2exp(p->coeffs + k, p->coeffs + k, slot);
+        } else {
+            mpz_set(p->coeffs + k, packed);
+        }
+    }
+    return EXM_OK;
+}
+
+/* sum += the dot product of two projections, for vector v. */
+static exm_status add_dot(xm_zpoly *sum, const two_sided *test, const projection *left,
+                          const projection *right, size_t v)
+{
+    xm_zpoly x = {0}, y = {0};
+    exm_status status = EXM_OK;
+    for (size_t i = 0; status == EXM_OK && i < left->count; i++) {
+        status = unpack(&x, test, left, i, v);
+        if (status == EXM_OK)
+            status = unpack(&y, test, right, i, v);
+        if (status == EXM_OK)
+            status = xm_zpoly_addmul(sum, &x, &y);
+    }
+    xm_zpoly_clear(&x);
+    xm_zpoly_clear(&y);
+    return status;
+}
+
+static exm_status find_error(xm_zpoly *error, const two_sided *test, size_t v)
+{
+    XM_TRY(add_dot(error, test, &test->u, &test->cr, v));
+    for (size_t k = 0; k < error->length; k++)
+        mpz_neg(error->coeffs + k, error->coeffs + k);
+    XM_TRY(add_dot(error, test, &test->ua, &test->br, v));
+    return xm_zpoly_reduce(error, test->ring->f, test->ring->degree, test->ring->n);
+}
+
+static void try_vectors(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    (void)scratch;
+    const two_sided *test = argument;
+    xm_zpoly error = {0};
+    for (size_t v = begin; v < end && !*test->differs && !*test->failed; v++) {
+        if (find_error(&error, test, v) != EXM_OK)
+            *test->failed = true;
+        else if (error.length > 0)
+            *test->differs = true;
+    }
+    xm_zpoly_clear(&error);
+}
+
+static exm_status verify_two_sided(const two_sided *test, const exm_mat *a, const exm_mat *b,
+                                   const exm_mat *c)
+{
+    xm_pool *pool = xm_mat_ctx(a)->pool;
+    XM_TRY(fill_randomly(test->u.values, test->u.count, test->trial));
+    XM_TRY(fill_randomly(test->r.values, test->r.count, test->trial));
+    if (a->stack) {
+        left_application job = {.test = test};
+        XM_TRY(xm_mat_reader(&job.stack, a->stack));
+        xm_pool_run(pool, test->ua.count * test->ua.length, 50.0 * (double)test->u.count,
+                    apply_columns, &job);
+    }
+    if (b->stack)
+        XM_TRY(apply(test->br.values, b->stack, test->r.values));
+    if (c->stack)
+        XM_TRY(apply(test->cr.values, c->stack, test->r.values));
+    xm_pool_run(pool, xm_ring_is_modular(test->ring) ? test->trial.vectors : 1,
+                200.0 * (double)(test->ua.count * test->ua.length), try_vectors, test);
+    return *test->failed ? xm_fail(EXM_NO_MEMORY, "there is not enough memory to verify") : EXM_OK;
+}
+
+exm_status xm_stack_verify(int *equal, const exm_mat *a, const exm_mat *b, const exm_mat *c)
+{
+    size_t m = exm_mat_rows(a), k = exm_mat_cols(a), n = exm_mat_cols(b);
+    atomic_bool differs = false, failed = false;
+    two_sided test = {.ring = a->ring,
+                      .trial = choose_two_sided_trial(c),
+                      .u = {NULL, m, 1},
+                      .r = {NULL, n, 1},
+                      .ua = {NULL, k, xm_stack_length(a)},
+                      .br = {NULL, k, xm_stack_length(b)},
+                      .cr = {NULL, m, xm_stack_length(c)},
+                      .differs = &differs,
+                      .failed = &failed};
+    size_t count = m + n + k * (test.ua.length + test.br.length) + m * test.cr.length;
+    test.u.values = new_zeros(count);
+    XM_TRY(xm_allocated(test.u.values));
+    test.r.values = test.u.values + m;
+    test.ua.values = test.r.values + n;
+    test.br.values = test.ua.values + k * test.ua.length;
+    test.cr.values = test.br.values + k * test.br.length;
+    exm_status status = verify_two_sided(&test, a, b, c);
+    if (status == EXM_OK)
+        *equal = !differs;
+    free_integers(test.u.values, count);
     return status;
 }

@@ -1,0 +1,270 @@
+/* The family of R[x] and R[x]/(f). Most operations are those of the integers, on the stack. */
+#include "core/convert.h"
+#include "mat/entries.h"
+#include "mat/integers.h"
+#include "mat/poly-product.h"
+#include "mat/product.h"
+#include "mat/stack.h"
+
+static const xm_family *const integers = &xm_integer_family;
+
+/* Brings a stack that was just filled with any integers into order: no outliers, and reduced. */
+static exm_status settle(exm_mat *c)
+{
+    exm_mat *stack = c->stack;
+    if (stack->outliers.count > 0) {
+        exm_mat wide = xm_mat_blank_like(stack);
+        XM_TRY(xm_mat_finish(stack, &wide, xm_mat_widen(&wide, stack)));
+    }
+    size_t length = xm_stack_length(c);
+    return xm_poly_reduce(&stack->store, &length, c->ring);
+}
+
+/* A's stack at `length` coefficients: its own, or else one in `spare`, which is blank like A. */
+static exm_status at_length(const exm_mat **stack, exm_mat *spare, const exm_mat *a, size_t length)
+{
+    bool fits = xm_stack_length(a) == length;
+    if (!fits)
+        XM_TRY(xm_stack_resized(spare, a, length));
+    *stack = fits ? a->stack : spare->stack;
+    return EXM_OK;
+}
+
+/* ---- Whole matrices ---- */
+
+static exm_status identity(exm_mat *c)
+{
+    XM_TRY(xm_stack_new(c, 1));
+    return c->stack ? integers->identity(c->stack) : EXM_OK;
+}
+
+static exm_status randomise(exm_mat *c, size_t bits, size_t length, uint64_t seed)
+{
+    size_t degree = c->ring->degree;
+    XM_TRY(xm_stack_new(c, degree && (length == 0 || length > degree) ? degree : length));
+    return c->stack ? integers->random(c->stack, bits, 1, seed) : EXM_OK;
+}
+
+static exm_status count_bits(size_t *bits, const exm_mat *m)
+{
+    return integers->bits(bits, m->stack ? m->stack : m);
+}
+
+static exm_status find_length(size_t *length, const exm_mat *m)
+{
+    XM_TRY(xm_stack_trim(m));
+    *length = xm_stack_length(m);
+    return EXM_OK;
+}
+
+/* ---- One entry ---- */
+
+/* Doubling spares a matrix that is filled term by term a copy for each power. */
+static exm_status lengthen(exm_mat *m, size_t needed)
+{
+    size_t length = xm_max(needed, 2 * xm_stack_length(m));
+    if (m->ring->degree)
+        length = xm_min(length, m->ring->degree);
+    exm_mat longer = xm_mat_blank_like(m);
+    return xm_mat_finish(m, &longer, xm_stack_resized(&longer, m, length));
+}
+
+static exm_status set_centred(exm_mat *m, size_t row, size_t col, size_t power, const mpz_t value)
+{
+    size_t first = power == XM_WHOLE_ENTRY ? 0 : power;
+    if (first >= xm_stack_length(m)) {
+        if (mpz_sgn(value) == 0)
+            return EXM_OK;
+        XM_TRY(lengthen(m, first + 1));
+    }
+    xm_planes planes;
+    XM_TRY(xm_store_edit(&planes, &m->stack->store, XM_HOST, xm_mpz_bits(value)));
+    m->trimmed = false;
+    xm_entry_set_mpz(&planes, xm_at(&planes, first * exm_mat_rows(m) + row, col), value);
+    for (size_t k = 1; power == XM_WHOLE_ENTRY && k < xm_stack_length(m); k++)
+        for (size_t l = 0; l < planes.width; l++)
+            xm_set_limb(&planes, xm_at(&planes, k * exm_mat_rows(m) + row, col), l, 0);
+    return EXM_OK;
+}
+
+static exm_status set(exm_mat *m, size_t row, size_t col, size_t power, const mpz_t value)
+{
+    if (xm_ring_is_trivial(m->ring))
+        return EXM_OK;
+    mpz_t spare;
+    mpz_init(spare);
+    exm_status status = set_centred(m, row, col, power, xm_ring_centre(spare, m->ring, value));
+    mpz_clear(spare);
+    return status;
+}
+
+static exm_status check_constant(const exm_mat *m, size_t row, size_t col)
+{
+    xm_planes planes;
+    XM_TRY(xm_store_read(&planes, &m->stack->store, XM_HOST));
+    for (size_t k = xm_stack_length(m); k-- > 1;)
+        if (!xm_entry_is_zero(&planes, xm_at(&planes, k * exm_mat_rows(m) + row, col)))
+            return xm_fail(EXM_BAD_ARGUMENT, "entry (%zu, %zu) has degree %zu, so it is no integer",
+                           row, col, k);
+    return EXM_OK;
+}
+
+static exm_status get(mpz_t value, const exm_mat *m, size_t row, size_t col, size_t power)
+{
+    if (power == XM_WHOLE_ENTRY) {
+        if (m->stack)
+            XM_TRY(check_constant(m, row, col));
+        power = 0;
+    }
+    if (power < xm_stack_length(m))
+        return integers->get(value, m->stack, power * exm_mat_rows(m) + row, col, 0);
+    mpz_set_ui(value, 0);
+    return EXM_OK;
+}
+
+/* ---- All entries ---- */
+
+static exm_status import_mpz(exm_mat *c, const xm_mpz_array *array)
+{
+    XM_TRY(xm_stack_new(c, array->length));
+    if (!c->stack)
+        return EXM_OK;
+    XM_TRY(integers->import_mpz(c->stack, array));
+    return settle(c);
+}
+
+static exm_status import_words(exm_mat *c, const xm_word_array *array)
+{
+    XM_TRY(xm_stack_new(c, array->length));
+    if (!c->stack)
+        return EXM_OK;
+    XM_TRY(integers->import_words(c->stack, array));
+    return settle(c);
+}
+
+static exm_status export_mpz(const xm_mpz_array *array, const exm_mat *m)
+{
+    const exm_mat *stack;
+    exm_mat spare = xm_mat_blank_like(m);
+    exm_status status = at_length(&stack, &spare, m, array->length);
+    if (status == EXM_OK && stack)
+        status = integers->export_mpz(array, stack);
+    xm_mat_clear(&spare);
+    return status;
+}
+
+static exm_status export_words(const xm_word_array *array, const exm_mat *m)
+{
+    const exm_mat *stack;
+    exm_mat spare = xm_mat_blank_like(m);
+    exm_status status = at_length(&stack, &spare, m, array->length);
+    if (status == EXM_OK && stack)
+        status = integers->export_words(array, stack);
+    xm_mat_clear(&spare);
+    return status;
+}
+
+/* ---- Other contexts and rings ---- */
+
+static exm_status carry_over(exm_mat *c, const exm_mat *a)
+{
+    XM_TRY(xm_stack_new(c, xm_stack_length(a)));
+    c->trimmed = a->trimmed;
+    return c->stack ? integers->carry_over(c->stack, a->stack) : EXM_OK;
+}
+
+static exm_status change_to_constants(exm_mat *c, const exm_mat *a)
+{
+    size_t length;
+    XM_TRY(find_length(&length, a));
+    if (length > 1)
+        return xm_fail(EXM_BAD_ARGUMENT, "an entry has degree %zu, so it is not in %.100s",
+                       length - 1, c->ring->name);
+    return a->stack ? integers->change_ring(c, a->stack) : EXM_OK;
+}
+
+static exm_status change_ring(exm_mat *c, const exm_mat *a)
+{
+    if (!c->ring->base)
+        return change_to_constants(c, a);
+    XM_TRY(xm_stack_new(c, a->ring->base ? xm_stack_length(a) : 1));
+    if (!c->stack)
+        return EXM_OK;
+    XM_TRY(integers->change_ring(c->stack, a->ring->base ? a->stack : a));
+    return settle(c);
+}
+
+/* ---- Arithmetic ---- */
+
+static exm_status sum(exm_mat *c, const exm_mat *a, const exm_mat *b, xm_operation operation)
+{
+    size_t length = xm_max(xm_stack_length(a), xm_stack_length(b));
+    XM_TRY(xm_stack_new(c, length));
+    if (!c->stack)
+        return EXM_OK;
+    const exm_mat *x, *y;
+    exm_mat spare = xm_mat_blank_like(a); /* for the shorter */
+    exm_status status = at_length(&x, &spare, a, length);
+    if (status == EXM_OK)
+        status = at_length(&y, &spare, b, length);
+    if (status == EXM_OK)
+        status = integers->sum(c->stack, x, y, operation);
+    xm_mat_clear(&spare);
+    return status;
+}
+
+static exm_status scale(exm_mat *c, const mpz_t alpha, const exm_mat *a)
+{
+    XM_TRY(xm_stack_new(c, xm_stack_length(a)));
+    return c->stack ? integers->scale(c->stack, alpha, a->stack) : EXM_OK;
+}
+
+/* Fills a blank matrix. */
+static exm_status product(exm_mat *c, const exm_mat *a, const exm_mat *b)
+{
+    size_t a_length, b_length, length;
+    XM_TRY(find_length(&a_length, a));
+    XM_TRY(find_length(&b_length, b));
+    if (a_length == 0 || b_length == 0) /* the matrices' own stores are zeros of their shapes */
+        return xm_product(&c->store, xm_mat_store(a), xm_mat_store(b), a->ring->stacked);
+    XM_TRY(xm_stack_new(c, a_length + b_length - 1));
+    return xm_poly_product(&c->stack->store, &length, &a->stack->store, a_length, &b->stack->store,
+                           b_length, a->ring);
+}
+
+static exm_status multiply(exm_mat *c, const exm_mat *a, const exm_mat *b)
+{
+    if (!b) {
+        exm_mat left = xm_mat_blank(xm_mat_ctx(a), a->ring, exm_mat_cols(a), exm_mat_rows(a));
+        exm_status status = xm_stack_transpose(&left, a);
+        if (status == EXM_OK)
+            status = multiply(c, &left, a);
+        xm_mat_clear(&left);
+        return status;
+    }
+    exm_mat result = xm_mat_blank(xm_mat_ctx(a), a->ring, exm_mat_rows(a), exm_mat_cols(b));
+    return xm_mat_finish(c, &result, product(&result, a, b));
+}
+
+const xm_family xm_polynomial_family = {
+    .identity = identity,
+    .random = randomise,
+    .bits = count_bits,
+    .length = find_length,
+    .set = set,
+    .get = get,
+    .import_mpz = import_mpz,
+    .export_mpz = export_mpz,
+    .import_words = import_words,
+    .export_words = export_words,
+    .carry_over = carry_over,
+    .change_ring = change_ring,
+    .transpose = xm_stack_transpose,
+    .get_block = xm_stack_get_block,
+    .set_block = xm_stack_set_block,
+    .sum = sum,
+    .scale = scale,
+    .mul = multiply,
+    .equal = xm_equal_by_difference,
+    .verify = xm_stack_verify,
+};
