@@ -311,7 +311,7 @@ typedef struct exm_file_info exm_file_info;
  *           formats that the content fits equally well.
  *   format  is otherwise detected from the content.
  *   ring    is otherwise the one that the file states, or else the smallest that holds its entries.
- *           If the file states a modulus, that of `ring` must divide it.
+ *           If the file states a modulus n or f, that of `ring` must divide it.
  * A malformed or ambiguous file is EXM_PARSE_ERROR. One whose format or entries are known, but not
  * to be had in this release, is EXM_UNSUPPORTED. Failure sets *m and *info to NULL. */
 EXM_MUST_USE exm_status exm_mat_read(exm_mat **m, exm_file_info **info, exm_ctx *ctx, FILE *file,

@@ -20,23 +20,23 @@ static xm_exit out_of_memory(void)
 
 static xm_exit to_peer(xm_peer **peer, const exm_mat *m)
 {
-    size_t rows = exm_mat_rows(m), cols = exm_mat_cols(m), count = rows * cols;
+    size_t rows = exm_mat_rows(m), cols = exm_mat_cols(m), length = 1;
+    if (exm_ring_base(exm_mat_ring(m)))
+        XM_CALL(exm_mat_length(&length, m));
+    size_t count = rows * cols * length;
     mpz_ptr entries = calloc(count + 1, sizeof *entries);
     if (!entries)
         return out_of_memory();
-    for (size_t i = 0; i <= count; i++)
+    for (size_t i = 0; i < count; i++)
         mpz_init(entries + i);
-    mpz_ptr modulus = entries + count;
 
-    exm_status status = exm_ring_modulus(modulus, exm_mat_ring(m));
-    if (status == EXM_OK)
-        status = exm_mat_export_mpz(entries, cols, m);
+    exm_status status = exm_mat_export_coeffs_mpz(entries, cols, length, m);
     if (status == EXM_OK) {
-        *peer = xm_peer_new(rows, cols, modulus);
-        for (size_t i = 0; i < count; i++)
-            xm_peer_set(*peer, i / cols, i % cols, entries + i);
+        *peer = xm_peer_new(rows, cols, exm_mat_ring(m));
+        for (size_t i = count; i-- > 0;) /* the highest power first, so that each grows once */
+            xm_peer_set(*peer, i / length / cols, i / length % cols, i % length, entries + i);
     }
-    for (size_t i = 0; i <= count; i++)
+    for (size_t i = 0; i < count; i++)
         mpz_clear(entries + i);
     free(entries);
     return xm_outcome(status);
@@ -44,7 +44,7 @@ static xm_exit to_peer(xm_peer **peer, const exm_mat *m)
 
 /* Where two matrices first differ, in words; "" if they are equal. */
 typedef struct {
-    char text[320];
+    char text[340];
 } difference;
 
 /* Shows a long number by its last digits, which an error seldom spares. */
@@ -72,18 +72,24 @@ static void find_difference(difference *found, const xm_peer *ours, const xm_pee
                  cols, xm_peer_rows(theirs), xm_peer_cols(theirs));
         return;
     }
+    size_t length = xm_peer_length(ours);
+    if (xm_peer_length(theirs) > length)
+        length = xm_peer_length(theirs);
     mpz_t our, their;
     mpz_inits(our, their, NULL);
-    for (size_t i = 0; i < rows * cols && !*found->text; i++) {
-        xm_peer_get(our, ours, i / cols, i % cols);
-        xm_peer_get(their, theirs, i / cols, i % cols);
+    for (size_t i = 0; i < rows * cols * length && !*found->text; i++) {
+        size_t row = i / length / cols, col = i / length % cols;
+        xm_peer_get(our, ours, row, col, i % length);
+        xm_peer_get(their, theirs, row, col, i % length);
         if (mpz_cmp(our, their) == 0)
             continue;
-        char our_text[100], their_text[100];
+        char what[48] = "entry", our_text[100], their_text[100];
+        if (length > 1)
+            snprintf(what, sizeof what, "coefficient of x^%zu", i % length);
         show(our_text, sizeof our_text, our);
         show(their_text, sizeof their_text, their);
-        snprintf(found->text, sizeof found->text, "the entry in row %zu, column %zu is %s, not %s",
-                 i / cols + 1, i % cols + 1, our_text, their_text);
+        snprintf(found->text, sizeof found->text, "the %s in row %zu, column %zu is %s, not %s",
+                 what, row + 1, col + 1, our_text, their_text);
     }
     mpz_clears(our, their, NULL);
 }

@@ -12,7 +12,8 @@ static void print_help(FILE *file)
 {
     fputs(
         "Usage: exactmat VERB [ARGUMENTS] [OPTIONS]\n"
-        "Exact arithmetic on matrices of integers and of residues. The file - is standard input.\n"
+        "Exact arithmetic on matrices of integers, residues and polynomials.\n"
+        "The file - is standard input.\n"
         "\nVerbs:\n",
         file);
     for (const xm_verb *verb = xm_verbs; verb->name; verb++)

@@ -55,30 +55,71 @@ static xm_exit load(xm_job *job, size_t index)
     return XM_EXIT_DONE;
 }
 
-/* Without --ring, the files that state a ring must agree, and the rest join them. */
+static const exm_ring *ring_of(const xm_job *job, size_t index)
+{
+    return exm_mat_ring(job->operands[index].matrix);
+}
+
+static const exm_ring *scalars_of(const xm_job *job, size_t index)
+{
+    const exm_ring *ring = ring_of(job, index);
+    return exm_ring_base(ring) ? exm_ring_base(ring) : ring;
+}
+
+/* 0 for R, 1 for R[x] and 2 for R[x]/(f). Each maps into the next. */
+static int rank_of(const xm_job *job, size_t index)
+{
+    return (exm_ring_base(ring_of(job, index)) != NULL) + (exm_ring_degree(ring_of(job, index)) > 0);
+}
+
+static xm_exit refuse_rings(const xm_job *job, size_t first, size_t second)
+{
+    return xm_complain(XM_EXIT_USAGE, "%s is over %s, but %s is over %s", name_of(job, first),
+                       exm_ring_name(ring_of(job, first)), name_of(job, second),
+                       exm_ring_name(ring_of(job, second)));
+}
+
+/* Without --ring, the files that state a ring must agree on its scalars, and on any f. The ring has
+ * those, and x if any file does. */
+static xm_exit choose_ring(xm_job *job)
+{
+    size_t none = job->operand_count, stating = none, richest = 0;
+    for (size_t i = 0; i < job->operand_count; i++) {
+        if (exm_file_info_states_ring(job->operands[i].info)) {
+            if (stating != none && !exm_ring_equal(scalars_of(job, i), scalars_of(job, stating)))
+                return refuse_rings(job, stating, i);
+            stating = i;
+        }
+        if (rank_of(job, i) > rank_of(job, richest))
+            richest = i;
+        else if (rank_of(job, i) == 2 && !exm_ring_equal(ring_of(job, i), ring_of(job, richest)))
+            return refuse_rings(job, richest, i);
+    }
+    job->ring_assumed = stating == none;
+    if (stating == none || rank_of(job, richest) == 2)
+        return xm_outcome(exm_ring_new(&job->ring, exm_ring_name(ring_of(job, richest))));
+    if (rank_of(job, richest) == 1)
+        return xm_outcome(exm_ring_new_poly(&job->ring, scalars_of(job, stating), NULL, 0));
+    return xm_outcome(exm_ring_new(&job->ring, exm_ring_name(ring_of(job, stating))));
+}
+
 static xm_exit settle_ring(xm_job *job)
 {
-    const exm_ring *stated = NULL;
-    const char *stated_by = NULL;
-    for (size_t i = 0; i < job->operand_count; i++) {
-        if (!exm_file_info_states_ring(job->operands[i].info))
-            continue;
-        const exm_ring *ring = exm_mat_ring(job->operands[i].matrix);
-        if (stated && !exm_ring_equal(ring, stated))
-            return xm_complain(XM_EXIT_USAGE, "%s is over %s, but %s is over %s", stated_by,
-                               exm_ring_name(stated), name_of(job, i), exm_ring_name(ring));
-        stated = ring;
-        stated_by = name_of(job, i);
-    }
-    job->ring_assumed = !stated && job->operand_count > 0;
-    XM_CALL(exm_ring_new(&job->ring, stated ? exm_ring_name(stated) : "Z"));
+    if (job->operand_count == 0)
+        return xm_outcome(exm_ring_new(&job->ring, "Z"));
+    XM_STEP(choose_ring(job));
+    const char *source = "the files together";
+    for (size_t i = 0; i < job->operand_count; i++)
+        if (exm_ring_equal(ring_of(job, i), job->ring))
+            source = name_of(job, i);
 
     for (size_t i = 0; i < job->operand_count; i++) {
         exm_mat *m = job->operands[i].matrix;
         if (exm_ring_equal(exm_mat_ring(m), job->ring))
             continue;
-        xm_say("reading %s over %s, the ring of %s", name_of(job, i), exm_ring_name(job->ring),
-               stated_by);
+        if (!job->ring_assumed)
+            xm_say("reading %s over %s, the ring of %s", name_of(job, i), exm_ring_name(job->ring),
+                   source);
         XM_CALL(exm_mat_change_ring(m, m, job->ring));
     }
     return XM_EXIT_DONE;

@@ -5,7 +5,7 @@
 
 #include "exactmat.h"
 
-/* A matrix over Z or Z/n. Results are new matrices, and operands must fit each other. */
+/* A matrix over an exact ring. Results are new matrices, and operands must fit each other. */
 typedef struct xm_peer xm_peer;
 
 const char *xm_peer_name(void);
@@ -14,8 +14,8 @@ const char *xm_peer_version(void);
 /* Asks for this many threads, and returns how many the peer has. */
 int xm_peer_set_threads(int threads);
 
-/* A matrix of zeros, over Z if the modulus is 0. */
-xm_peer *xm_peer_new(size_t rows, size_t cols, const mpz_t modulus);
+/* A matrix of zeros. The ring must outlast it, and all that is computed from it. */
+xm_peer *xm_peer_new(size_t rows, size_t cols, const exm_ring *ring);
 
 /* NULL is ignored. */
 void xm_peer_free(xm_peer *m);
@@ -23,9 +23,12 @@ void xm_peer_free(xm_peer *m);
 size_t xm_peer_rows(const xm_peer *m);
 size_t xm_peer_cols(const xm_peer *m);
 
-/* Residues lie in 0..n-1, in both directions. */
-void xm_peer_set(xm_peer *m, size_t row, size_t col, const mpz_t value);
-void xm_peer_get(mpz_t value, const xm_peer *m, size_t row, size_t col);
+/* No entry has more coefficients than this. */
+size_t xm_peer_length(const xm_peer *m);
+
+/* The coefficient of x^power, where the ring has one. Setting reduces it into 0..n-1. */
+void xm_peer_set(xm_peer *m, size_t row, size_t col, size_t power, const mpz_t value);
+void xm_peer_get(mpz_t value, const xm_peer *m, size_t row, size_t col, size_t power);
 
 xm_peer *xm_peer_copy(const xm_peer *a);
 xm_peer *xm_peer_identity_like(const xm_peer *a);

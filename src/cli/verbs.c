@@ -172,7 +172,8 @@ static uint64_t fresh_seed(void)
 static xm_exit run_random(xm_job *job)
 {
     const xm_options *options = job->options;
-    uint64_t rows = 0, cols = 0, bits = 64, length = 1, seed = fresh_seed();
+    uint64_t rows = 0, cols = 0, bits = 64, seed = fresh_seed();
+    uint64_t length = exm_ring_degree(job->ring) ? exm_ring_degree(job->ring) : 4;
     XM_STEP(xm_parse_number(&rows, job->arguments[0], "the number of rows", 0, MAX_DIMENSION));
     XM_STEP(xm_parse_number(&cols, job->arguments[1], "the number of columns", 0, MAX_DIMENSION));
     XM_STEP(xm_parse_number(&bits, options->bits, "--bits", 1, UINT32_MAX));

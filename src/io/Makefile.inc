@@ -5,6 +5,7 @@ libinternal_la_SOURCES += \
 	src/io/format.c src/io/format.h \
 	src/io/fplll.c \
 	src/io/pari.c \
+	src/io/polynomial.c \
 	src/io/read.c \
 	src/io/reader.c src/io/reader.h \
 	src/io/text.c src/io/text.h \

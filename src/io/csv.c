@@ -235,7 +235,7 @@ static exm_status write_csv(FILE *file, const exm_mat *m)
 {
     if (exm_mat_rows(m) == 0 || exm_mat_cols(m) == 0)
         return xm_refuse_shape(&xm_format_csv, m);
-    return xm_write_entries(file, m, (xm_punctuation){"", ",", "\n", "\n"});
+    return xm_write_entries(file, m, (xm_punctuation){"", ",", "\n", "\n", XM_TERMS});
 }
 
 const xm_format xm_format_csv = {"csv", {"csv"}, fit, read_csv, write_csv};

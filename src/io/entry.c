@@ -1,4 +1,4 @@
-/* The one parser of entries, and its reasons for refusing what is not an integer. */
+/* The one parser of entries, and its reasons for refusing what is none. */
 #include <string.h>
 #include <strings.h>
 
@@ -7,7 +7,7 @@
 /* Numbers this short fit 64 bits, and skip GMP's general conversion. */
 #define SHORT_DIGITS 19
 
-static bool ends_entry(xm_token token)
+bool xm_ends_entry(xm_token token)
 {
     return token.spaced || xm_is_mark(token, ",;])\"");
 }
@@ -48,13 +48,12 @@ bool xm_resembles_entry(xm_token token)
            (xm_is_word(token, "Mod") && next.kind == '(');
 }
 
-/* Says why the entry that starts at `first` is not an integer. */
-static exm_status refuse(const xm_reader *in, xm_token first)
+exm_status xm_refuse_entry(const xm_reader *in, xm_token first)
 {
     bool point = false, exponent = false, slash = false, variable = false, other = false;
     bool grouped = false, number = false;
     xm_token last = first;
-    for (xm_token t = first; t.start == first.start || !ends_entry(t); t = xm_next_token(t)) {
+    for (xm_token t = first; t.start == first.start || !xm_ends_entry(t); t = xm_next_token(t)) {
         if (t.kind == XM_WORD && number && !t.spaced && (*t.start | 0x20) == 'e')
             exponent = true;
         else if (is_variable(t))
@@ -74,12 +73,14 @@ static exm_status refuse(const xm_reader *in, xm_token first)
         if (exponent)
             reason = "is in scientific notation, which may have lost digits; export the integers "
                      "in full, as text";
-        else if (variable)
-            reason = "is not an integer, and polynomial entries are not supported";
         else if (number && point)
             reason = "has a decimal point, and floating-point entries are not supported";
         else if (number && slash)
             reason = "is a fraction, and rational entries are not supported";
+        else if (variable)
+            return xm_fail_at(EXM_PARSE_ERROR, in, first.start,
+                              "expected an integer or a sum of terms such as 3*x^2, but found `%s`",
+                              entry.text);
         else if (number && grouped)
             return xm_fail_at(EXM_PARSE_ERROR, in, first.start,
                               "`%s` seems to have a thousands separator; remove it", entry.text);
@@ -90,7 +91,7 @@ static exm_status refuse(const xm_reader *in, xm_token first)
                       entry.text);
 }
 
-static exm_status convert(mpz_t value, xm_reader *in, xm_token number)
+exm_status xm_convert_number(mpz_t value, xm_reader *in, xm_token number)
 {
     size_t length = (size_t)(number.end - number.start);
     if (length <= SHORT_DIGITS) {
@@ -115,7 +116,7 @@ static exm_status convert(mpz_t value, xm_reader *in, xm_token number)
 
 /* A sign must touch its digits, and nothing else may: so [1 -2] has two entries, while [1 - 2] and
  * [1-2] are errors. */
-static exm_status read_integer(mpz_t value, xm_reader *in)
+exm_status xm_read_integer(mpz_t value, xm_reader *in)
 {
     xm_token first = in->token;
     if (first.kind == XM_END || xm_is_mark(first, ",;[])\""))
@@ -124,10 +125,10 @@ static exm_status read_integer(mpz_t value, xm_reader *in)
     bool has_sign = first.kind == '-' || first.kind == '+';
     xm_token number = has_sign ? xm_next_token(first) : first;
     xm_token next = xm_next_token(number);
-    if (number.kind != XM_NUMBER || (has_sign && number.spaced) || !ends_entry(next))
-        return refuse(in, first);
+    if (number.kind != XM_NUMBER || (has_sign && number.spaced) || !xm_ends_entry(next))
+        return xm_refuse_entry(in, first);
 
-    XM_TRY(convert(value, in, number));
+    XM_TRY(xm_convert_number(value, in, number));
     if (first.kind == '-')
         mpz_neg(value, value);
     in->token = next;
@@ -155,36 +156,19 @@ exm_status xm_read_modulus(xm_reader *in)
 {
     xm_token token = in->token;
     if (token.kind == XM_WORD)
-        return refuse(in, token);
+        return xm_refuse_entry(in, token);
     if (!xm_accept(in, XM_NUMBER))
         return xm_expected(in, "a positive modulus");
     mpz_t modulus;
     mpz_init(modulus);
-    exm_status status = convert(modulus, in, token);
+    exm_status status = xm_convert_number(modulus, in, token);
     if (status == EXM_OK)
         status = state_modulus(in, modulus, token);
     mpz_clear(modulus);
     return status;
 }
 
-static exm_status read_residue(mpz_t value, xm_reader *in)
-{
-    xm_advance(in);
-    XM_TRY(xm_expect(in, '('));
-    if (xm_is_word(in->token, "Mod"))
-        return xm_fail_at(EXM_UNSUPPORTED, in, in->token.start,
-                          "a nested Mod is a polynomial, and polynomial entries are not supported");
-    XM_TRY(read_integer(value, in));
-    XM_TRY(xm_expect(in, ','));
-    XM_TRY(xm_read_modulus(in));
-    XM_TRY(xm_expect(in, ')'));
-    if (in->token.kind == '*')
-        return xm_fail_at(EXM_UNSUPPORTED, in, in->token.start,
-                          "expected a plain Mod(a, n): polynomial entries are not supported");
-    return ends_entry(in->token) ? EXM_OK : xm_expected(in, "the end of the entry");
-}
-
-exm_status xm_read_entry(xm_reader *in)
+static exm_status append_zero(xm_reader *in)
 {
     if (in->count == in->capacity) {
         size_t capacity = 2 * in->capacity + 64;
@@ -194,7 +178,56 @@ exm_status xm_read_entry(xm_reader *in)
         in->entries = larger;
         in->capacity = capacity;
     }
-    mpz_ptr value = in->entries + in->count++;
-    mpz_init(value);
-    return xm_is_word(in->token, "Mod") ? read_residue(value, in) : read_integer(value, in);
+    mpz_init(in->entries + in->count++);
+    return EXM_OK;
+}
+
+static exm_status append_term(xm_reader *in, size_t power, mpz_t coefficient)
+{
+    if (in->term_count == in->term_capacity) {
+        size_t capacity = 2 * in->term_capacity + 64;
+        xm_term *larger = xm_realloc(in->terms, capacity, sizeof *larger);
+        if (!larger)
+            return EXM_NO_MEMORY;
+        in->terms = larger;
+        in->term_capacity = capacity;
+    }
+    xm_term *term = &in->terms[in->term_count++];
+    *term = (xm_term){.entry = in->count - 1, .power = power};
+    mpz_init(term->coefficient);
+    mpz_swap(term->coefficient, coefficient);
+    return EXM_OK;
+}
+
+exm_status xm_append_polynomial(xm_reader *in)
+{
+    xm_zpoly *p = &in->polynomial;
+    XM_TRY(append_zero(in));
+    if (p->length > 0)
+        mpz_swap(in->entries + in->count - 1, p->coeffs);
+    for (size_t k = 1; k < p->length; k++)
+        if (mpz_sgn(p->coeffs + k) != 0)
+            XM_TRY(append_term(in, k, p->coeffs + k));
+    xm_zpoly_zero(p);
+    return EXM_OK;
+}
+
+/* Whether the entry is surely a plain integer, as nearly all are. */
+static bool is_integer(const xm_reader *in)
+{
+    xm_token number = xm_is_mark(in->token, "+-") ? xm_next_token(in->token) : in->token;
+    if (number.kind != XM_NUMBER)
+        return false;
+    const char *next = number.end + strspn(number.end, " ");
+    return *next && (xm_is_digit(*next) || strchr(",;]", *next));
+}
+
+exm_status xm_read_entry(xm_reader *in)
+{
+    if (is_integer(in)) {
+        XM_TRY(append_zero(in));
+        return xm_read_integer(in->entries + in->count - 1, in);
+    }
+    XM_TRY(xm_read_polynomial(&in->polynomial, in));
+    return xm_append_polynomial(in);
 }

@@ -1,6 +1,7 @@
-/* FLINT's formats: "2 2  1 2 3 4", and rows under "<2 x 2 integer matrix mod 11>". */
+/* FLINT's formats: "2 2  1 2 3 4", and rows under a heading such as "<2 x 2 matrix over Z[x]>". */
 #include <string.h>
 
+#include "core/ring.h"
 #include "io/format.h"
 
 /* FLINT puts one space between the dimensions and two after them, as people seldom do. */
@@ -60,7 +61,58 @@ static bool accept_word(xm_reader *in, const char *word)
     return xm_is_word(in->token, word) && xm_accept(in, XM_WORD);
 }
 
-static exm_status read_heading(size_t *rows, size_t *cols, xm_reader *in)
+/* An entry over Z/nZ[x]: its length, the modulus, and the coefficients from the constant one up. */
+static exm_status read_coefficient_list(xm_reader *in)
+{
+    xm_token claimed = in->token;
+    xm_zpoly *p = &in->polynomial;
+    if (!xm_accept(in, XM_NUMBER))
+        return xm_expected(in, "the length of a polynomial");
+    XM_TRY(xm_read_modulus(in));
+    while (in->token.kind != XM_END && !xm_is_mark(in->token, ",]")) {
+        XM_TRY(xm_zpoly_resize(p, p->length + 1));
+        XM_TRY(xm_read_integer(p->coeffs + p->length - 1, in));
+    }
+    if (p->length != xm_token_size(claimed))
+        return xm_fail_at(EXM_PARSE_ERROR, in, claimed.start,
+                          "the polynomial announces %s coefficients, but has %zu",
+                          xm_text_excerpt(claimed.start, claimed.end).text, p->length);
+    return xm_append_polynomial(in);
+}
+
+typedef exm_status entry_reader(xm_reader *in);
+
+static exm_status read_row_with_commas(xm_reader *in, entry_reader *read_entry)
+{
+    const char *start = in->token.start;
+    XM_TRY(xm_expect(in, '['));
+    if (in->token.kind != ']') {
+        do
+            XM_TRY(read_entry(in));
+        while (xm_accept(in, ','));
+    }
+    return xm_accept(in, ']') ? xm_end_row(in, start) : xm_expected(in, "`,` or `]`");
+}
+
+/* Z[x] or Z/nZ[x], in any variable. */
+static exm_status read_polynomial_ring(entry_reader **read_entry, xm_reader *in)
+{
+    const char *ring = in->token.start;
+    bool integers = accept_word(in, "Z");
+    bool residues = integers && xm_accept(in, '/') && accept_word(in, "nZ");
+    if (!integers || !xm_accept(in, '['))
+        return xm_fail_at(EXM_UNSUPPORTED, in, ring, "matrices over %s are not supported",
+                          xm_text_excerpt(ring, ring + strcspn(ring, ">\r\n")).text);
+    *read_entry = residues ? read_coefficient_list : xm_read_entry;
+    in->info->states_ring = !residues;
+    in->any_variable = in->delimited = true;
+    XM_TRY(xm_read_variable(in));
+    XM_TRY(xm_expect(in, ']'));
+    return xm_expect(in, '>');
+}
+
+/* Sets *read_entry if the rows have commas. */
+static exm_status read_heading(size_t *rows, size_t *cols, entry_reader **read_entry, xm_reader *in)
 {
     XM_TRY(xm_expect(in, '<'));
     XM_TRY(xm_read_dimension(rows, in));
@@ -68,11 +120,8 @@ static exm_status read_heading(size_t *rows, size_t *cols, xm_reader *in)
         return xm_expected(in, "`x`");
     XM_TRY(xm_read_dimension(cols, in));
 
-    if (accept_word(in, "matrix") && accept_word(in, "over")) {
-        const char *ring = in->token.start;
-        return xm_fail_at(EXM_UNSUPPORTED, in, ring, "matrices over %s are not supported",
-                          xm_text_excerpt(ring, ring + strcspn(ring, ">\r\n")).text);
-    }
+    if (accept_word(in, "matrix") && accept_word(in, "over"))
+        return read_polynomial_ring(read_entry, in);
     if (!accept_word(in, "integer") || !accept_word(in, "matrix") || !accept_word(in, "mod"))
         return xm_expected(in, "`integer matrix mod`");
     XM_TRY(xm_read_modulus(in));
@@ -83,9 +132,10 @@ static exm_status read_headed(xm_reader *in)
 {
     const char *start = in->token.start;
     size_t rows = 0, cols = 0;
-    XM_TRY(read_heading(&rows, &cols, in));
+    entry_reader *read_entry = NULL;
+    XM_TRY(read_heading(&rows, &cols, &read_entry, in));
     while (in->token.kind == '[')
-        XM_TRY(xm_read_bracketed_row(in));
+        XM_TRY(read_entry ? read_row_with_commas(in, read_entry) : xm_read_bracketed_row(in));
 
     if (in->rows == 0 && (rows == 0 || cols == 0)) { /* FLINT prints no empty rows */
         in->rows = rows;
@@ -105,14 +155,30 @@ static exm_status read_flint(xm_reader *in)
     return in->token.kind == '<' ? read_headed(in) : read_plain(in);
 }
 
+/* As fmpz_poly_mat_print and nmod_poly_mat_print do. FLINT has no form for a quotient. */
+static exm_status write_polynomials(FILE *file, const exm_mat *m)
+{
+    const exm_ring *ring = exm_mat_ring(m);
+    bool residues = ring->scalar == XM_INTEGER && xm_ring_is_modular(ring);
+    size_t rows = exm_mat_rows(m);
+    char header[80];
+    snprintf(header, sizeof header, "<%zu x %zu matrix over %s[x]>\n%s", rows, exm_mat_cols(m),
+             residues ? "Z/nZ" : "Z", rows ? "[" : "");
+    return xm_write_entries(file, m,
+                            (xm_punctuation){header, ", ", "]\n[", rows ? "]\n\n" : "\n",
+                                             residues ? XM_COEFFICIENT_LIST : XM_TERMS});
+}
+
 /* Residues too get the plain form, because it is the only one that FLINT reads. */
 static exm_status write_flint(FILE *file, const exm_mat *m)
 {
+    if (exm_mat_ring(m)->base)
+        return write_polynomials(file, m);
     size_t rows = exm_mat_rows(m), cols = exm_mat_cols(m);
     char header[48];
     snprintf(header, sizeof header, "%zu %zu  ", rows, cols);
     if (rows > 0 && cols > 0)
-        return xm_write_entries(file, m, (xm_punctuation){header, " ", " ", "\n"});
+        return xm_write_entries(file, m, (xm_punctuation){header, " ", " ", "\n", XM_TERMS});
     fprintf(file, "%s\n", header);
     return EXM_OK;
 }

@@ -37,8 +37,12 @@ exm_status xm_refuse_foreign_format(const xm_reader *in);
 
 /* ---- write.c ---- */
 
+/* How a polynomial is written: x^2+6, x^2 + 6, or FLINT's `3 7  6 0 1` for it mod 7. */
+typedef enum { XM_TERMS, XM_SPACED_TERMS, XM_COEFFICIENT_LIST } xm_notation;
+
 typedef struct {
     const char *open, *between_entries, *between_rows, *close;
+    xm_notation notation;
 } xm_punctuation;
 
 /* Writes the entries in decimal, row by row. */

@@ -29,7 +29,7 @@ static exm_status read_fplll(xm_reader *in)
 static exm_status write_fplll(FILE *file, const exm_mat *m)
 {
     if (exm_mat_rows(m) > 0)
-        return xm_write_entries(file, m, (xm_punctuation){"[[", " ", "]\n[", "]]\n"});
+        return xm_write_entries(file, m, (xm_punctuation){"[[", " ", "]\n[", "]]\n", XM_TERMS});
     if (exm_mat_cols(m) > 0)
         return xm_refuse_shape(&xm_format_fplll, m);
     fputs("[]\n", file);

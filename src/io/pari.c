@@ -13,12 +13,11 @@ static xm_token after_assignment(xm_token first)
 /* From an opening bracket, the first comma, semicolon or bracket that is not inside a Mod(a, n). */
 static xm_token first_separator(xm_token token)
 {
-    bool in_call = false;
+    long calls = 0;
     do {
         token = xm_next_token(token);
-        if (xm_is_mark(token, "()"))
-            in_call = token.kind == '(';
-    } while (token.kind != XM_END && !xm_is_mark(token, in_call ? "[]" : "[],;"));
+        calls += (token.kind == '(') - (token.kind == ')');
+    } while (token.kind != XM_END && !xm_is_mark(token, calls > 0 ? "[]" : "[],;"));
     return token;
 }
 
@@ -41,6 +40,7 @@ static xm_fit fit(xm_token first)
 
 static exm_status read_expression(xm_reader *in)
 {
+    in->delimited = true;
     XM_TRY(xm_expect(in, '['));
     if (xm_accept(in, ';'))
         return xm_expect(in, ']');
@@ -75,6 +75,7 @@ static void read_transposes(xm_reader *in)
 /* Mat(5), Mat([1, 2]) or Mat([1, 2]~). */
 static exm_status read_mat_call(xm_reader *in)
 {
+    in->delimited = true;
     XM_TRY(xm_expect(in, '('));
     if (in->token.kind == '[') {
         XM_TRY(read_expression(in));
@@ -102,6 +103,7 @@ static exm_status read_matrix_call(xm_reader *in)
 
 static exm_status read_pari(xm_reader *in)
 {
+    in->any_variable = true;
     in->token = after_assignment(in->token);
     xm_token first = in->token;
     if (xm_is_word(first, "Mat")) {
@@ -130,11 +132,11 @@ static exm_status write_pari(FILE *file, const exm_mat *m)
     else if (rows == 0 || cols == 0)
         fprintf(file, "matrix(%zu,%zu)\n", rows, cols);
     else if (rows == 1 && cols == 1)
-        return xm_write_entries(file, m, (xm_punctuation){"Mat(", "", "", ")\n"});
+        return xm_write_entries(file, m, (xm_punctuation){"Mat(", "", "", ")\n", XM_SPACED_TERMS});
     else if (rows == 1)
-        return xm_write_entries(file, m, (xm_punctuation){"Mat([", ", ", "", "])\n"});
+        return xm_write_entries(file, m, (xm_punctuation){"Mat([", ", ", "", "])\n", XM_SPACED_TERMS});
     else
-        return xm_write_entries(file, m, (xm_punctuation){"[", ", ", "; ", "]\n"});
+        return xm_write_entries(file, m, (xm_punctuation){"[", ", ", "; ", "]\n", XM_SPACED_TERMS});
     return EXM_OK;
 }
 

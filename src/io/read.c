@@ -1,6 +1,7 @@
 /* Reading a matrix: from a file to text, to entries, to a matrix over the right ring. */
 #include <stdlib.h>
 
+#include "core/ring.h"
 #include "io/format.h"
 
 /* `format` is NULL if it is to be detected. */
@@ -16,40 +17,82 @@ static exm_status parse(xm_reader *in, const xm_format *format)
     if (in->token.kind != XM_END)
         return xm_expected(in, "nothing after the matrix");
     in->info->format = format->name;
-    in->info->states_ring = in->modulus_at != NULL;
+    in->info->states_ring |= in->modulus_at || in->f_at;
     return EXM_OK;
 }
 
-/* Residues mod n have a meaning mod the divisors of n, and in no other ring. */
-static exm_status check_ring(const xm_reader *in, const exm_ring *wanted)
+/* A class mod n or mod f has a meaning mod their divisors, and in no other ring. */
+static exm_status check_ring(xm_reader *in, const exm_ring *wanted)
 {
-    if (!in->modulus_at)
-        return EXM_OK;
-    mpz_t modulus;
-    mpz_init(modulus);
-    exm_status status = exm_ring_modulus(modulus, wanted);
-    if (status == EXM_OK && !mpz_divisible_p(in->modulus, modulus)) {
+    if (in->modulus_at && !mpz_divisible_p(in->modulus, wanted->n)) {
         xm_token stated = xm_first_token(in->modulus_at);
-        status = xm_fail_at(EXM_BAD_ARGUMENT, in, stated.start,
-                            "the file is over Z/%s, so it cannot be read over %s",
-                            xm_text_excerpt(stated.start, stated.end).text, exm_ring_name(wanted));
+        return xm_fail_at(EXM_BAD_ARGUMENT, in, stated.start,
+                          "the file is over Z/%s, so it cannot be read over %s",
+                          xm_text_excerpt(stated.start, stated.end).text, wanted->name);
     }
-    mpz_clear(modulus);
+    if (in->term_count > 0 && !wanted->base)
+        return xm_fail_at(EXM_BAD_ARGUMENT, in, in->variable_at,
+                          "the file holds polynomials, so it cannot be read over %.100s, which has "
+                          "no [x]",
+                          wanted->name);
+    XM_TRY(xm_zpoly_reduce(&in->f, wanted->f, wanted->degree, wanted->n));
+    if (in->f.length > 0)
+        return xm_fail_at(EXM_BAD_ARGUMENT, in, in->f_at,
+                          "the file is modulo this polynomial, so it cannot be read over %s",
+                          wanted->name);
+    return EXM_OK;
+}
+
+/* Uses up the entries and their terms. */
+static exm_status import_polynomials(exm_mat *m, xm_reader *in)
+{
+    size_t length = 1;
+    for (size_t t = 0; t < in->term_count; t++)
+        length = xm_max(length, in->terms[t].power + 1);
+    size_t count = xm_size_mul(in->count, length);
+    mpz_ptr coeffs = xm_malloc(count, sizeof *coeffs);
+    XM_TRY(xm_allocated(coeffs));
+    for (size_t i = 0; i < count; i++)
+        mpz_init(coeffs + i);
+    for (size_t i = 0; i < in->count; i++)
+        mpz_swap(coeffs + i * length, in->entries + i);
+    for (xm_term *t = in->terms; t < in->terms + in->term_count; t++)
+        mpz_swap(coeffs + t->entry * length + t->power, t->coefficient);
+
+    exm_status status = exm_mat_import_coeffs_mpz(m, coeffs, in->cols, length);
+    for (size_t i = 0; i < count; i++)
+        mpz_clear(coeffs + i);
+    free(coeffs);
     return status;
 }
 
-static exm_status build(exm_mat **m, exm_ctx *ctx, const xm_reader *in, const exm_ring *ring)
+static exm_status build(exm_mat **m, exm_ctx *ctx, xm_reader *in, const exm_ring *ring)
 {
     XM_TRY(exm_mat_new(m, ctx, ring, in->rows, in->cols));
-    if (in->count > 0)
+    if (in->term_count > 0)
+        XM_TRY(import_polynomials(*m, in));
+    else if (in->count > 0)
         XM_TRY(exm_mat_import_mpz(*m, in->entries, in->cols));
     return in->transposed ? exm_mat_transpose(*m, *m) : EXM_OK;
 }
 
-static exm_status build_over_own_ring(exm_mat **m, exm_ctx *ctx, const xm_reader *in)
+static exm_status own_ring(exm_ring **ring, const xm_reader *in)
+{
+    XM_TRY(in->modulus_at ? exm_ring_new_mod(ring, in->modulus) : exm_ring_new(ring, "Z"));
+    if (!in->variable_at)
+        return EXM_OK;
+    exm_ring *base = *ring;
+    exm_status status = exm_ring_new_poly(ring, base, in->f_at ? in->f.coeffs : NULL, in->f.length);
+    exm_ring_free(base);
+    if (status == EXM_BAD_ARGUMENT)
+        return xm_fail_at(EXM_PARSE_ERROR, in, in->f_at, "%s", exm_last_error());
+    return status;
+}
+
+static exm_status build_over_own_ring(exm_mat **m, exm_ctx *ctx, xm_reader *in)
 {
     exm_ring *ring;
-    XM_TRY(in->modulus_at ? exm_ring_new_mod(&ring, in->modulus) : exm_ring_new(&ring, "Z"));
+    XM_TRY(own_ring(&ring, in));
     exm_status status = build(m, ctx, in, ring);
     exm_ring_free(ring);
     return status;
@@ -62,6 +105,7 @@ static exm_status read_text(exm_mat **m, exm_ctx *ctx, xm_reader *in, const xm_f
     if (!in->info)
         return EXM_NO_MEMORY;
     in->token = xm_first_token(in->text);
+    in->any_variable = ring && ring->base;
     XM_TRY(parse(in, format));
     if (!ring)
         return build_over_own_ring(m, ctx, in);
@@ -99,7 +143,12 @@ exm_status exm_mat_read(exm_mat **m, exm_file_info **info, exm_ctx *ctx, FILE *f
 
     for (size_t i = 0; i < in.count; i++)
         mpz_clear(in.entries + i);
+    for (size_t i = 0; i < in.term_count; i++)
+        mpz_clear(in.terms[i].coefficient);
     mpz_clear(in.modulus);
+    xm_zpoly_clear(&in.f);
+    xm_zpoly_clear(&in.polynomial);
+    free(in.terms);
     free(in.entries);
     free(in.digits);
     free(text);

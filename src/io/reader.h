@@ -2,6 +2,7 @@
 #ifndef XM_IO_READER_H
 #define XM_IO_READER_H
 
+#include "core/zpoly.h"
 #include "io/text.h"
 #include "io/token.h"
 
@@ -11,6 +12,12 @@ struct exm_file_info {
     char **notes;
     size_t note_count;
 };
+
+/* A term of an entry, other than its constant one. */
+typedef struct {
+    size_t entry, power;
+    mpz_t coefficient;
+} xm_term;
 
 typedef struct {
     const char *name, *text;
@@ -27,6 +34,16 @@ typedef struct {
     mpz_t modulus; /* 0 until the file states one */
     const char *modulus_at;
 
+    /* Of a polynomial, `entries` has only the constant term. */
+    xm_term *terms;
+    size_t term_count, term_capacity;
+    const char *variable_at; /* the first use of the variable, or NULL */
+    xm_zpoly f;              /* the second argument of Mod(p, f), if f_at is set */
+    const char *f_at;
+    bool any_variable; /* is allowed, and not only x: in a table, 5k is no polynomial */
+    bool delimited;    /* commas separate entries, and white space does not */
+
+    xm_zpoly polynomial; /* scratch */
     char *digits; /* scratch, since GMP wants a number as a string of its own */
     size_t digits_size;
 } xm_reader;
@@ -67,14 +84,36 @@ exm_status xm_read_bracketed_row(xm_reader *in);
 
 /* ---- entry.c ---- */
 
-/* Reads an integer or Mod(a, n), and appends it to the entries. */
+/* Reads an integer, a polynomial or Mod(a, n), and appends it to the entries. */
 exm_status xm_read_entry(xm_reader *in);
+
+/* Appends in->polynomial to the entries, and leaves it 0. */
+exm_status xm_append_polynomial(xm_reader *in);
+
+exm_status xm_read_integer(mpz_t value, xm_reader *in);
+exm_status xm_convert_number(mpz_t value, xm_reader *in, xm_token number);
+
+/* Whether an entry may stop before this token. */
+bool xm_ends_entry(xm_token token);
+
+/* Fails, and says why what starts at `first` is no entry. */
+exm_status xm_refuse_entry(const xm_reader *in, xm_token first);
 
 /* Reads the file's modulus, which must agree with any that came before. */
 exm_status xm_read_modulus(xm_reader *in);
 
 /* Whether an entry seems to start here, be it one that xm_read_entry refuses. */
 bool xm_resembles_entry(xm_token token);
+
+/* ---- polynomial.c ---- */
+
+/* Reads any entry into `value`, which is 0. */
+exm_status xm_read_polynomial(xm_zpoly *value, xm_reader *in);
+
+bool xm_is_variable(const xm_reader *in, xm_token token);
+
+/* Reads the file's variable, which must agree with any that came before. */
+exm_status xm_read_variable(xm_reader *in);
 
 /* ---- title.c ---- */
 

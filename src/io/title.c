@@ -11,10 +11,10 @@ static bool opens_matrix(xm_token token)
 {
     xm_token next = xm_next_token(token);
     bool opens = xm_is_mark(token, "[{") || (token.kind == '(' && !token.spaced);
-    return opens && (next.kind != XM_WORD || xm_resembles_entry(next));
+    return opens && (next.kind != XM_WORD || xm_resembles_entry(next) || (token.kind == '[' && xm_is_word(next, "x")));
 }
 
-static bool is_title(xm_token token)
+static bool is_title(const xm_reader *in, xm_token token)
 {
     if (token.kind == XM_END || xm_is_mark(token, "[{<"))
         return false;
@@ -24,7 +24,7 @@ static bool is_title(xm_token token)
     bool in_first_cell = true;
     do {
         if (in_first_cell && !xm_is_mark(token, ",;\"'=")) {
-            if (xm_resembles_entry(token))
+            if (xm_resembles_entry(token) || (in->any_variable && xm_is_variable(in, token)))
                 return false;
             in_first_cell = false;
         }
@@ -39,7 +39,7 @@ exm_status xm_skip_titles(xm_reader *in)
 {
     xm_token first = in->token, body = first;
     size_t lines = 0;
-    for (; is_title(body); body = xm_next_line(body))
+    for (; is_title(in, body); body = xm_next_line(body))
         lines++;
     /* With nothing below them they are no titles, and a reader will say what is wrong with them. */
     if (lines == 0 || body.kind == XM_END)

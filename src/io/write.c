@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/ring.h"
 #include "io/format.h"
 
 static exm_status write_failure(void)
@@ -10,9 +11,55 @@ static exm_status write_failure(void)
     return xm_fail(EXM_IO_ERROR, "cannot write the matrix: %s", strerror(errno));
 }
 
-static exm_status print(FILE *file, mpz_srcptr entries, size_t rows, size_t cols,
+/* As GP prints it, or without the spaces as FLINT does. */
+static void print_polynomial(FILE *file, mpz_srcptr coeffs, size_t length, bool spaced)
+{
+    if (length == 0)
+        fputc('0', file);
+    for (size_t k = length; k-- > 0;) {
+        mpz_srcptr c = coeffs + k;
+        if (mpz_sgn(c) == 0)
+            continue;
+        if (k + 1 < length)
+            fprintf(file, spaced ? " %c " : "%c", mpz_sgn(c) < 0 ? '-' : '+');
+        else if (mpz_sgn(c) < 0)
+            fputc('-', file);
+        if (k == 0 || mpz_cmpabs_ui(c, 1) != 0) {
+            mpz_t magnitude;
+            mpz_out_str(file, 10, mpz_roinit_n(magnitude, mpz_limbs_read(c), (mp_size_t)mpz_size(c)));
+            fputs(k > 0 ? "*" : "", file);
+        }
+        if (k > 1)
+            fprintf(file, "x^%zu", k);
+        else if (k == 1)
+            fputc('x', file);
+    }
+}
+
+static void print_entry(FILE *file, mpz_srcptr coeffs, size_t length, const exm_ring *ring,
+                        xm_notation notation)
+{
+    if (!ring->base) {
+        mpz_out_str(file, 10, coeffs);
+        return;
+    }
+    while (length > 0 && mpz_sgn(coeffs + length - 1) == 0)
+        length--;
+    if (notation != XM_COEFFICIENT_LIST) {
+        print_polynomial(file, coeffs, length, notation == XM_SPACED_TERMS);
+        return;
+    }
+    gmp_fprintf(file, "%zu %Zd%s", length, ring->n, length ? " " : "");
+    for (size_t k = 0; k < length; k++) {
+        fputc(' ', file);
+        mpz_out_str(file, 10, coeffs + k);
+    }
+}
+
+static exm_status print(FILE *file, const exm_mat *m, mpz_srcptr entries, size_t length,
                         xm_punctuation punctuation)
 {
+    size_t rows = exm_mat_rows(m), cols = exm_mat_cols(m);
     fputs(punctuation.open, file);
     for (size_t i = 0; i < rows && !ferror(file); i++) {
         if (i > 0)
@@ -20,7 +67,7 @@ static exm_status print(FILE *file, mpz_srcptr entries, size_t rows, size_t cols
         for (size_t j = 0; j < cols; j++) {
             if (j > 0)
                 fputs(punctuation.between_entries, file);
-            mpz_out_str(file, 10, entries + i * cols + j);
+            print_entry(file, entries + (i * cols + j) * length, length, exm_mat_ring(m), punctuation.notation);
         }
     }
     fputs(punctuation.close, file);
@@ -29,16 +76,19 @@ static exm_status print(FILE *file, mpz_srcptr entries, size_t rows, size_t cols
 
 exm_status xm_write_entries(FILE *file, const exm_mat *m, xm_punctuation punctuation)
 {
-    size_t rows = exm_mat_rows(m), cols = exm_mat_cols(m), count = xm_size_mul(rows, cols);
+    size_t cols = exm_mat_cols(m), length = 1;
+    if (exm_mat_ring(m)->base)
+        XM_TRY(exm_mat_length(&length, m));
+    size_t count = xm_size_mul(exm_mat_rows(m) * cols, length);
     mpz_ptr entries = xm_malloc(count, sizeof *entries);
     if (!entries)
         return EXM_NO_MEMORY;
     for (size_t i = 0; i < count; i++)
         mpz_init(entries + i);
 
-    exm_status status = exm_mat_export_mpz(entries, cols, m);
+    exm_status status = exm_mat_export_coeffs_mpz(entries, cols, length, m);
     if (status == EXM_OK)
-        status = print(file, entries, rows, cols, punctuation);
+        status = print(file, m, entries, length, punctuation);
 
     for (size_t i = 0; i < count; i++)
         mpz_clear(entries + i);
