@@ -146,18 +146,19 @@ size_t exm_mat_cols(const exm_mat *m);
 /* Borrowed from m: valid until m is next an output, or freed. */
 const exm_ring *exm_mat_ring(const exm_mat *m);
 
-/* Sets *bits to the fewest bits that hold every entry or coefficient: in two's complement over Z, and as a number
- * in 0..n-1 of any value over Z/n. It is at least 1. */
+/* Sets *bits to the fewest bits that hold every entry or coefficient: in two's complement over Z,
+ * and as a number in 0..n-1 of any value over Z/n. It is at least 1. */
 EXM_MUST_USE exm_status exm_mat_bits(size_t *bits, const exm_mat *m);
 
 /* These three keep the ring and shape of m. The identity has ones on the diagonal of any shape. */
 EXM_MUST_USE exm_status exm_mat_zero(exm_mat *m);
 EXM_MUST_USE exm_status exm_mat_identity(exm_mat *m);
 
-/* Fills m with integers uniform in -2^(bits-1)..2^(bits-1)-1, where bits >= 1, with uniform residues,
- * or with polynomials of `length` such coefficients. In R[x]/(f), a length of 0 or above deg f means
- * deg f. A ring ignores what it has no use for, as Z/n does `bits` and `length`. A seed gives the
- * same matrix on every device and in every release. The generator is not cryptographic. */
+/* Fills m with integers uniform in -2^(bits-1)..2^(bits-1)-1, where bits >= 1, with uniform
+ * residues, or with polynomials of `length` such coefficients. In R[x]/(f), a length of 0 or above
+ * deg f means deg f. A ring ignores what it has no use for, as Z/n does `bits` and `length`. A seed
+ * gives the same matrix on every device and in every release. The generator is not cryptographic.
+ */
 EXM_MUST_USE exm_status exm_mat_random(exm_mat *m, size_t bits, size_t length, uint64_t seed);
 
 /* ---- Entries --------------------------------------------------------------------------------- */
@@ -277,7 +278,8 @@ EXM_MUST_USE exm_status exm_mat_mul(exm_mat *c, const exm_mat *a, const exm_mat 
 EXM_MUST_USE exm_status exm_mat_gemm(exm_mat *c, const mpz_t alpha, const exm_mat *a,
                                      const exm_mat *b, const mpz_t beta);
 
-/* C = A^T A, the inner products of the columns of A. Over Z and Z/n it is about half the work of a product. */
+/* C = A^T A, the inner products of the columns of A. Over Z and Z/n it is about half the work of a
+ * product. */
 EXM_MUST_USE exm_status exm_mat_gram(exm_mat *c, const exm_mat *a);
 
 /* C = A^exponent, for square A. A negative exponent is EXM_UNSUPPORTED. */

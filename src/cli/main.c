@@ -10,12 +10,11 @@
 
 static void print_help(FILE *file)
 {
-    fputs(
-        "Usage: exactmat VERB [ARGUMENTS] [OPTIONS]\n"
-        "Exact arithmetic on matrices of integers, residues and polynomials.\n"
-        "The file - is standard input.\n"
-        "\nVerbs:\n",
-        file);
+    fputs("Usage: exactmat VERB [ARGUMENTS] [OPTIONS]\n"
+          "Exact arithmetic on matrices of integers, residues and polynomials.\n"
+          "The file - is standard input.\n"
+          "\nVerbs:\n",
+          file);
     for (const xm_verb *verb = xm_verbs; verb->name; verb++)
         fprintf(file, "  %s %-*s%s\n", verb->name, 18 - (int)strlen(verb->name), verb->arguments,
                 verb->help);

@@ -69,7 +69,8 @@ static const exm_ring *scalars_of(const xm_job *job, size_t index)
 /* 0 for R, 1 for R[x] and 2 for R[x]/(f). Each maps into the next. */
 static int rank_of(const xm_job *job, size_t index)
 {
-    return (exm_ring_base(ring_of(job, index)) != NULL) + (exm_ring_degree(ring_of(job, index)) > 0);
+    return (exm_ring_base(ring_of(job, index)) != NULL) +
+           (exm_ring_degree(ring_of(job, index)) > 0);
 }
 
 static xm_exit refuse_rings(const xm_job *job, size_t first, size_t second)

@@ -1,8 +1,8 @@
 /* The peer on FLINT, through what releases 2.9 and 3.x have in common.
  *
  * Each ring gets the routines that a user of FLINT would call, so that the times are fair: nmod_mat
- * and nmod_poly_mat for a modulus of one word, and else fmpz_mat and fmpz_poly_mat with a reduction,
- * as fmpz_mod_mat does it. A quotient ring takes each entry's remainder. */
+ * and nmod_poly_mat for a modulus of one word, and else fmpz_mat and fmpz_poly_mat with a
+ * reduction, as fmpz_mod_mat does it. A quotient ring takes each entry's remainder. */
 #include "cli/peer.h"
 
 #include <stdbool.h>
@@ -33,7 +33,7 @@ struct xm_peer {
 
 /* Calls FLINT's function of this name for m's type. The arguments are a macro, which is given the
  * member of the union. */
-#define DISPATCH(m, name, ARGUMENTS)                           \
+#define DISPATCH(m, name, ARGUMENTS)                                              \
     ((m)->type == INTEGERS        ? fmpz_mat_##name ARGUMENTS(integers)           \
      : (m)->type == WORDS         ? nmod_mat_##name ARGUMENTS(words)              \
      : (m)->type == INTEGER_POLYS ? fmpz_poly_mat_##name ARGUMENTS(integer_polys) \

@@ -28,11 +28,11 @@ struct exm_ring {
     bool power_of_two; /* n = 2^bits */
     size_t limb_size;
 
-    exm_ring *base; /* R, for R[x] and R[x]/(f); NULL for any other ring */
+    exm_ring *base;    /* R, for R[x] and R[x]/(f); NULL for any other ring */
     exm_ring *stacked; /* R, in the family of the integers even if it is i32 */
-    size_t degree;  /* of f; 0 where there is none */
-    mpz_ptr f;      /* its coefficients below the leading 1, centred: `degree` of them */
-    int wrap;       /* 1 if f is x^d - 1, else -1 if it is x^d + 1, else 0 */
+    size_t degree;     /* of f; 0 where there is none */
+    mpz_ptr f;         /* its coefficients below the leading 1, centred: `degree` of them */
+    int wrap;          /* 1 if f is x^d - 1, else -1 if it is x^d + 1, else 0 */
 };
 
 const char *xm_scalar_name(xm_scalar scalar);

@@ -134,7 +134,8 @@ static exm_status write_pari(FILE *file, const exm_mat *m)
     else if (rows == 1 && cols == 1)
         return xm_write_entries(file, m, (xm_punctuation){"Mat(", "", "", ")\n", XM_SPACED_TERMS});
     else if (rows == 1)
-        return xm_write_entries(file, m, (xm_punctuation){"Mat([", ", ", "", "])\n", XM_SPACED_TERMS});
+        return xm_write_entries(file, m,
+                                (xm_punctuation){"Mat([", ", ", "", "])\n", XM_SPACED_TERMS});
     else
         return xm_write_entries(file, m, (xm_punctuation){"[", ", ", "; ", "]\n", XM_SPACED_TERMS});
     return EXM_OK;

@@ -1,5 +1,5 @@
-/* Reading polynomial entries: sums of terms such as 3*x^2, 3x**2 and Mod(3, 7)*x^2, in any order, and GP's
- * Mod(p, f). */
+/* Reading polynomial entries: sums of terms such as 3*x^2, 3x**2 and Mod(3, 7)*x^2, in any order,
+ * and GP's Mod(p, f). */
 #include "core/expression.h"
 #include "io/reader.h"
 
@@ -163,8 +163,11 @@ static exm_status read_terms(xm_zpoly *sum, xm_zpoly *term, entry *e)
 {
     xm_reader *in = e->in;
     size_t terms = 0;
+    xm_token culprit = e->first;
     do {
         bool negative = in->token.kind == '-';
+        if (terms == 1 && in->token.spaced)
+            culprit = in->token;
         if (negative || in->token.kind == '+') {
             xm_advance(in);
             if (terms == 0 && stands_apart(e, in->token))
@@ -180,7 +183,7 @@ static exm_status read_terms(xm_zpoly *sum, xm_zpoly *term, entry *e)
     } while (continues_with(e, "+-"));
 
     /* 1 - 2 is more likely two entries, or a date, than a sum. */
-    return terms > 1 && !e->variable ? xm_refuse_entry(in, e->first) : EXM_OK;
+    return terms > 1 && !e->variable ? xm_refuse_entry(in, culprit) : EXM_OK;
 }
 
 static exm_status read_sum(xm_zpoly *sum, entry *e)

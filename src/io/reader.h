@@ -44,7 +44,7 @@ typedef struct {
     bool delimited;    /* commas separate entries, and white space does not */
 
     xm_zpoly polynomial; /* scratch */
-    char *digits; /* scratch, since GMP wants a number as a string of its own */
+    char *digits;        /* scratch, since GMP wants a number as a string of its own */
     size_t digits_size;
 } xm_reader;
 

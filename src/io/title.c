@@ -11,7 +11,8 @@ static bool opens_matrix(xm_token token)
 {
     xm_token next = xm_next_token(token);
     bool opens = xm_is_mark(token, "[{") || (token.kind == '(' && !token.spaced);
-    return opens && (next.kind != XM_WORD || xm_resembles_entry(next) || (token.kind == '[' && xm_is_word(next, "x")));
+    return opens && (next.kind != XM_WORD || xm_resembles_entry(next) ||
+                     (token.kind == '[' && xm_is_word(next, "x")));
 }
 
 static bool is_title(const xm_reader *in, xm_token token)

@@ -26,7 +26,8 @@ static void print_polynomial(FILE *file, mpz_srcptr coeffs, size_t length, bool 
             fputc('-', file);
         if (k == 0 || mpz_cmpabs_ui(c, 1) != 0) {
             mpz_t magnitude;
-            mpz_out_str(file, 10, mpz_roinit_n(magnitude, mpz_limbs_read(c), (mp_size_t)mpz_size(c)));
+            mpz_out_str(file, 10,
+                        mpz_roinit_n(magnitude, mpz_limbs_read(c), (mp_size_t)mpz_size(c)));
             fputs(k > 0 ? "*" : "", file);
         }
         if (k > 1)
@@ -67,7 +68,8 @@ static exm_status print(FILE *file, const exm_mat *m, mpz_srcptr entries, size_t
         for (size_t j = 0; j < cols; j++) {
             if (j > 0)
                 fputs(punctuation.between_entries, file);
-            print_entry(file, entries + (i * cols + j) * length, length, exm_mat_ring(m), punctuation.notation);
+            print_entry(file, entries + (i * cols + j) * length, length, exm_mat_ring(m),
+                        punctuation.notation);
         }
     }
     fputs(punctuation.close, file);

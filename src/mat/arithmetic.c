@@ -105,7 +105,8 @@ static exm_status change_planes(exm_mat *c, const exm_mat *a)
     xm_store integers = xm_store_zero(from->ctx, exm_mat_rows(a), exm_mat_cols(a), 4);
 
     /* Lifting adds n to some entries, which changes nothing mod a divisor of n. */
-    bool lifts = a->ring->scalar == XM_INTEGER && xm_ring_is_modular(a->ring) && !mpz_divisible_p(a->ring->n, c->ring->n);
+    bool lifts = a->ring->scalar == XM_INTEGER && xm_ring_is_modular(a->ring) &&
+                 !mpz_divisible_p(a->ring->n, c->ring->n);
     if (lifts && from->bits < a->ring->bits) { /* spare narrow entries the width of n */
         xm_extent extent;
         XM_TRY(xm_store_measure(&extent, from));

@@ -19,7 +19,8 @@ typedef struct {
 
 enum { CERTAINTY = 65 };
 
-/* Random elements of this many bits differ by units. Below 2^64, GMP's test of primality is a proof.
+/* Random elements of this many bits differ by units. Below 2^64, GMP's test of primality is a
+ * proof.
  */
 static size_t bits_of_sample(const exm_ring *ring)
 {
