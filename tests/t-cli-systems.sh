@@ -28,6 +28,18 @@ if command -v gp >/dev/null; then
         exits 0 pow a 1000 -o b.gp
         gp_agrees "read(\"b.gp\") === lift($matrix^1000)"
     done
+
+    polynomials='matrix(3, 3, i, j, (i - j) * (-7 * x + i)^(5 * j) - x)'
+    for matrix in "$polynomials" "$polynomials * Mod(1, 2^64)" "Mod($polynomials, x^4 - 1)" \
+        "Mod($polynomials * Mod(1, 2), x^8 + x^4 + x^3 + x + 1)" 'Mat(-x)'; do
+        for printed in "print($matrix)" "$matrix"; do
+            in_gp "$printed" >a
+            exits 0 pow a 3 -o b.gp --check
+            gp_agrees "read(\"b.gp\") == liftall(($matrix)^3)"
+        done
+    done
+    in_gp "print($polynomials)" >a
+    prints "$(cat a)" convert a
 else
     skip 'PARI/GP, for lack of gp'
 fi

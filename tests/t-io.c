@@ -150,6 +150,45 @@ static void reads_each_variation(void)
     }
 }
 
+static const struct {
+    const char *text, *ring, *pari;
+} polynomial[] = {
+    {"[x^2 - 1, -x; 3, 0]", "Z[x]", "[x^2 - 1, -x; 3, 0]\n"},
+    {"[1 + 3 t**2 -2t+t,\n t ^ 0\n - t]", "Z[x]", "Mat([3*x^2 - x + 1, -x + 1])\n"},
+    {"A = [x, 1;\n2, x - x]", "Z[x]", "[x, 1; 2, 0]\n"},
+    {"[x + 1 -x]\n\n[x-1 2x]\n", "Z[x]", "[x + 1, -x; x - 1, 2*x]\n"},
+    {"[[x 1]\n[2 -x]]", "Z[x]", "[x, 1; 2, -x]\n"},
+    {"x + 1,x\n1,2\n-x,3\n", "Z[x]", "[x + 1, x; 1, 2; -x, 3]\n"},
+    {"Mat(x)", "Z[x]", "Mat(x)\n"},
+    {"[Mod(1, 7)*x^2 + Mod(6, 7), -x]", "Z/7[x]", "Mat([x^2 + 6, 6*x])\n"},
+    {"[Mod(x^5, x^4 - 1) Mod(3, x^4 - 1)]", "Z[x]/(x^4-1)", "Mat([x, 3])\n"},
+    {"[Mod(Mod(2, 7)*x, x^2 - 1); Mod(1, Mod(1, 7)*x^2 + Mod(6, 7))]", "Z/7[x]/(x^2-1)",
+     "[2*x; 1]\n"},
+    {"<1 x 2 matrix over Z[t]>\n[-5*t^3-t+1, 0]\n\n", "Z[x]", "Mat([-5*x^3 - x + 1, 0])\n"},
+    {"<1 x 2 matrix over Z/nZ[x]>\n[0 7, 3 7  1 0 6]\n", "Z/7[x]", "Mat([0, 6*x^2 + 1])\n"},
+    {"<2 x 0 matrix over Z[x]>\n[]\n[]\n", "Z[x]", "matrix(2,0)\n"},
+};
+
+static void reads_polynomials(void)
+{
+    EACH (i, COUNT(polynomial)) {
+        reading r = read_text(polynomial[i].text, NULL, NULL);
+        if (!OK(r.status))
+            continue;
+        const exm_ring *ring = exm_mat_ring(r.m);
+        const char *got = written(r.m, "pari", EXM_OK);
+        EXPECT_THAT(exm_ring_equal(ring, ring_named(polynomial[i].ring)), "the ring is %s",
+                    exm_ring_name(ring));
+        EXPECT_THAT(strcmp(got, polynomial[i].pari) == 0, "read `%s`", got);
+        for (size_t f = 0; exm_format_name(f) && exm_mat_cols(r.m) > 0; f++) {
+            const char *format = exm_format_name(f);
+            reading again = read_text(written(r.m, format, EXM_OK), format, ring);
+            int equal = 0;
+            EXPECT(OK(again.status) && OK(exm_mat_equal(&equal, again.m, r.m)) && equal);
+        }
+    }
+}
+
 static void reads_utf16(void)
 {
     static const char little[] = "\xFF\xFE\x31\0,\0\x12\x22\x32\0\r\0\n\0";
@@ -179,6 +218,12 @@ static void takes_the_ring_given(void)
     expect_read(read_text("[Mod(5, 6), 4]", NULL, ring_named("Z/3")), "1 2  2 1");
     expect_refusal(read_text("[Mod(5, 6)]", NULL, ring_named("Z/4")), EXM_BAD_ARGUMENT, "Z/6");
     expect_refusal(read_text("[Mod(5, 6)]", NULL, ring_named("Z")), EXM_BAD_ARGUMENT, "Z/6");
+    expect_refusal(read_text("[x, 1]", NULL, ring_named("Z")), EXM_BAD_ARGUMENT, "polynomials");
+
+    const char *quotient = "[Mod(x, x^2 - 1)]";
+    OK(read_text(quotient, NULL, ring_named("Z/2[x]/(x+1)")).status);
+    expect_refusal(read_text(quotient, NULL, ring_named("Z[x]/(x-2)")), EXM_BAD_ARGUMENT, "modulo");
+    expect_refusal(read_text(quotient, NULL, ring_named("Z[x]")), EXM_BAD_ARGUMENT, "modulo");
 }
 
 /* ---- What is refused ------------------------------------------------------------------------- */
@@ -213,6 +258,18 @@ static const refusal malformed[] = {
     {"[1, , 2]", "f:1:5: expected an integer"},
     {"[" MINUS "1, 0x10]", "f:1:6: expected an integer, but found `0x10`"},
     {"[Mod(1, 7), Mod(1, 11)]", "f:1:20: the modulus 11 differs from the earlier one, 7"},
+    {"[x, y]", "f:1:5: the variable y differs from the earlier one, x"},
+    {"[x^-1, 1]", "f:1:4: expected an exponent"},
+    {"[x^16777217, 1]", "too large"},
+    {"[x + , 1]", "expected another term"},
+    {"[(x+1)^2, 1]", "expected an integer"},
+    {"[x*x, 1]", "a sum of terms"},
+    {"5k,1\n", "found `5k`"},
+    {"[Mod(x, 2*x^2 + 1)]", "f:1:9: the modulus polynomial is not monic"},
+    {"[Mod(x, x^2 + 1), Mod(x, x^2 - 1)]", "f:1:26: the modulus x^2 - 1 differs"},
+    {"[Mod(Mod(Mod(1, 2), 2), x^2)]", "nested too deep"},
+    {"<1 x 2 matrix over Z/nZ[x]>\n[0 7, 0 11]", "the modulus 11 differs"},
+    {"<1 x 1 matrix over Z/nZ[x]>\n[4000000000 7  1 2]", "coefficients, but has 2"},
     {"1,2\n3\n", "f:2:1: row 2 has 1 entry"},
     {"1,,2\n", "f:1:3: a cell is empty"},
     {",1\n2,3\n", "f:1:1: a cell is empty"},
@@ -261,8 +318,12 @@ static void refuses_with_place_and_reason(void)
 
 static void refuses_every_cut_of_a_bracketed_file(void)
 {
-    static const char *const texts[] = {"[[10 -2]\n[3 44]]", "[Mod(10, 11), -2; 3, 44]",
-                                        "Mat([1, 2])", "<2 x 1 integer matrix mod 7>\n[1]\n[2]"};
+    static const char *const texts[] = {"[[10 -2]\n[3 44]]",
+                                        "[Mod(10, 11), -2; 3, 44]",
+                                        "Mat([1, 2])",
+                                        "[Mod(Mod(1, 7)*x, x^2 + 1)]",
+                                        "<1 x 1 matrix over Z/nZ[x]>\n[1 7  1]",
+                                        "<2 x 1 integer matrix mod 7>\n[1]\n[2]"};
     EACH (i, COUNT(texts)) {
         EACH (size, strlen(texts[i])) {
             note(NOTE_CASE, "%.*s", (int)size, texts[i]);
@@ -274,16 +335,18 @@ static void refuses_every_cut_of_a_bracketed_file(void)
 /* Damage may leave a valid file, but then the matrix read from it must survive a round trip. */
 static void survives_damage(void)
 {
-    static const char marks[] = "0123456789 \t\r\n,;[]()<>\"'-+.\\#%~=/Mex\xE2\x88\xC2\xA0";
+    static const char marks[] = "0123456789 \t\r\n,;[]()<>\"'-+.\\#%~=/*^Mex\xE2\x88\xC2\xA0";
     EACH_ROUND (round, 3000) {
-        char *text = keep(strdup(RANDOM_ITEM(readable).text), free);
+        char *text = keep(
+            strdup(round % 3 ? RANDOM_ITEM(readable).text : RANDOM_ITEM(polynomial).text), free);
         for (size_t n = random_between(1, 3); n > 0; n--)
             text[random_between(0, strlen(text) - 1)] = marks[random_between(0, sizeof marks - 2)];
         reading r = read_text(text, exm_format_name(random_between(0, 7)), NULL);
         if (r.status == EXM_OK) {
             reading again = read_text(written(r.m, "pari", EXM_OK), NULL, exm_mat_ring(r.m));
             if (OK(again.status))
-                EXPECT_MATRIX(again.m, download(r.m));
+                EXPECT(strcmp(written(again.m, "flint", EXM_OK), written(r.m, "flint", EXM_OK)) ==
+                       0);
         } else {
             EXPECT(r.status == EXM_PARSE_ERROR || r.status == EXM_UNSUPPORTED);
         }
@@ -356,6 +419,7 @@ int main(int argc, char **argv)
 {
     static const test tests[] = {
         TEST(reads_each_variation),
+        TEST(reads_polynomials),
         TEST(reads_utf16),
         TEST(settles_ambiguity_by_format_or_extension),
         TEST(takes_the_ring_given),

@@ -96,8 +96,7 @@ static exm_status state_divisor(xm_zpoly *f, entry *e)
         xm_zpoly_swap(&in->f, f);
         in->f_at = start;
     } else if (!congruent(f, &in->f, in->modulus)) {
-        return xm_fail_at(EXM_PARSE_ERROR, in, start,
-                          "the modulus %s differs from the earlier polynomial one",
+        return xm_fail_at(EXM_PARSE_ERROR, in, start, "the modulus %s differs from the earlier one",
                           xm_text_excerpt(start, in->token.start).text);
     }
     return EXM_OK;
