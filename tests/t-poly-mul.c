@@ -7,6 +7,7 @@
 #include <flint/fmpz_poly_mat.h>
 #endif
 #include <stdio.h>
+#include <string.h>
 
 #include "harness/backends.h"
 #include "harness/dense.h"
@@ -165,6 +166,50 @@ static void check_methods(const product *p, const backend *be, const dense *a, c
     OK(exm_ctx_set_algorithm(be->ctx, "auto"));
 }
 
+/* The stack of a matrix of `length` coefficients, with those of each entry side by side. */
+static dense *interleaved(const dense *stack, size_t length)
+{
+    size_t rows = stack->rows / length;
+    dense *d = dense_zero(stack->ring, rows, stack->cols * length);
+    for (size_t i = 0; i < stack->rows; i++)
+        for (size_t j = 0; j < stack->cols; j++)
+            mpz_set(entry(d, i % rows, j * length + i / rows), entry(stack, i, j));
+    return d;
+}
+
+static exm_mat *upload_polynomials(exm_ctx *ctx, const exm_ring *ring, const dense *d, size_t length)
+{
+    exm_mat *m = matrix(ctx, ring, d->rows / length, d->cols);
+    MUST(exm_mat_import_coeffs_mpz(m, interleaved(d, length)->entries, d->cols, length));
+    return m;
+}
+
+/* Through the public interface, in place, and recursing as far as the shape allows. */
+static void check_classical(const product *p, const backend *be, const dense *a, const dense *b,
+                            const dense *want)
+{
+    const exm_ring *ring = ring_named(p->ring);
+    size_t length = want->rows / p->m;
+    const dense *wanted = interleaved(want, length);
+    *xm_ctx_overrides(be->ctx) = (xm_overrides){.cutoff = 2};
+    EACH_FROM (algorithm, XM_NAIVE, XM_WINOGRAD + 1, 1) {
+        exm_mat *x = upload_polynomials(be->ctx, ring, a, p->a_length);
+        exm_mat *y = upload_polynomials(be->ctx, ring, b, p->b_length), *c = algorithm % 2 ? x : y;
+        note(NOTE_STEP, "%s", xm_algorithm_name(algorithm));
+        OK(exm_ctx_set_algorithm(be->ctx, xm_algorithm_name(algorithm)));
+        if (!OK(exm_mat_mul(c, x, y)))
+            continue;
+        EXPECT(strstr(exm_ctx_last_plan(be->ctx), xm_algorithm_name(algorithm)));
+        dense *got = dense_zero(wanted->ring, wanted->rows, wanted->cols);
+        OK(exm_mat_export_coeffs_mpz(got->entries, p->n, length, c));
+        size_t wrong = 0;
+        for (size_t i = 0; i < got->rows * got->cols; i++)
+            wrong += mpz_cmp(got->entries + i, wanted->entries + i) != 0;
+        EXPECT_SIZE(wrong, 0);
+    }
+    OK(exm_ctx_set_algorithm(be->ctx, "auto"));
+}
+
 /* Above the back ends all is shared, so each product runs on the GPU and on one of the CPU's. */
 static bool takes_turn(const backend *be, size_t index, size_t turn)
 {
@@ -186,9 +231,12 @@ static void check_product(const product *p, pattern left, pattern right)
     expect_of_flint(want, a, p->a_length, b, p->b_length, ring);
 #endif
     turn++;
-    EACH_BACKEND (be)
-        if (takes_turn(be, be_index, turn))
+    EACH_BACKEND (be) {
+        if (takes_turn(be, be_index, turn)) {
             check_methods(p, be, a, b, want);
+            check_classical(p, be, a, b, want);
+        }
+    }
 }
 
 static void check_products(const product *cases, size_t count)
@@ -217,6 +265,7 @@ static void polynomials(void)
         {"Z[x]", 2, 2, 2, 40, 33, 64, LIFTED},
         {"Z[x]", 2, 2, 1, 3, 70, 500, LIFTED},
         {"Z[x]", 2, 65, 67, 3, 2, 20, LIFTED}, /* padded rows */
+        {"Z[x]", 9, 11, 7, 3, 4, 32, LIFTED}, /* two levels of recursion, peeled at each */
         {"Z/2[x]", 3, 5, 2, 2, 2, 0, SCHEME | POINTS | LIFTED},
         {"Z/2[x]", 1, 2, 2, 3, 2, 0, LIFTED},
         {"Z/2[x]", 2, 3, 2, 30, 41, 0, LIFTED},

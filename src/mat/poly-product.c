@@ -3,6 +3,7 @@
 
 #include "mat/poly-methods.h"
 #include "mat/poly-remainder.h"
+#include "mat/schoolbook.h"
 #include "poly/sums.h"
 
 static size_t length_in(const exm_ring *ring, size_t length)
@@ -80,8 +81,27 @@ static exm_status run_at(xm_store *c, xm_store *a, xm_store *b, const xm_poly_pr
     return status;
 }
 
+static exm_status multiply_classically(xm_store *c, xm_store *a, xm_store *b,
+                                       const xm_poly_problem *p)
+{
+    xm_place place = xm_store_place(a) == XM_GPU ? XM_GPU : xm_store_place(b);
+    xm_store result = xm_store_zero(c->ctx, 0, 0, 4);
+    exm_status status = xm_schoolbook_product(&result, a, b, p, place);
+    if (status == EXM_OK)
+        status = settle(&result, p->a_length + p->b_length - 1, true, p->ring, place);
+    if (status == EXM_OK) {
+        xm_store_move(c, &result);
+        c->ctx->report = (xm_report){.on_gpu = place == XM_GPU,
+                                     .kernels = xm_store_device(c, place)->backend->kernels};
+    }
+    xm_store_clear(&result);
+    return status;
+}
+
 static exm_status multiply(xm_store *c, xm_store *a, xm_store *b, const xm_poly_problem *p)
 {
+    if (xm_is_classical(c->ctx->algorithm))
+        return multiply_classically(c, a, b, p);
     xm_poly_plan plan;
     xm_place place = choose(&plan, p, a, b);
     exm_status status = run_at(c, a, b, p, &plan, place);

@@ -2,11 +2,11 @@
 #ifndef XM_MAT_SCHOOLBOOK_H
 #define XM_MAT_SCHOOLBOOK_H
 
-#include "bigint/store.h"
+#include "mat/poly-plan.h"
 
-/* Replaces C by A B in R[x], where R is `base`: a stack of a_length + b_length - 1 coefficients.
- * Neither operand is a zero store, and C may be one of them. */
-exm_status xm_schoolbook_product(xm_store *c, xm_store *a, size_t a_length, xm_store *b,
-                                 size_t b_length, const exm_ring *base);
+/* Replaces C by A B in Z[x], whatever the problem's ring. Neither operand is a zero store, and C is
+ * neither of them. The caller clears C on failure. */
+exm_status xm_schoolbook_product(xm_store *c, xm_store *a, xm_store *b, const xm_poly_problem *p,
+                                 xm_place place);
 
 #endif
