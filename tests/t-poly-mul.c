@@ -177,7 +177,8 @@ static dense *interleaved(const dense *stack, size_t length)
     return d;
 }
 
-static exm_mat *upload_polynomials(exm_ctx *ctx, const exm_ring *ring, const dense *d, size_t length)
+static exm_mat *upload_polynomials(exm_ctx *ctx, const exm_ring *ring, const dense *d,
+                                   size_t length)
 {
     exm_mat *m = matrix(ctx, ring, d->rows / length, d->cols);
     MUST(exm_mat_import_coeffs_mpz(m, interleaved(d, length)->entries, d->cols, length));
@@ -192,7 +193,8 @@ static void check_classical(const product *p, const backend *be, const dense *a,
     size_t length = want->rows / p->m;
     const dense *wanted = interleaved(want, length);
     *xm_ctx_overrides(be->ctx) = (xm_overrides){.cutoff = 2};
-    EACH_FROM (algorithm, XM_NAIVE, XM_WINOGRAD + 1, 1) {
+    EACH_FROM(algorithm, XM_NAIVE, XM_WINOGRAD + 1, 1)
+    {
         exm_mat *x = upload_polynomials(be->ctx, ring, a, p->a_length);
         exm_mat *y = upload_polynomials(be->ctx, ring, b, p->b_length), *c = algorithm % 2 ? x : y;
         note(NOTE_STEP, "%s", xm_algorithm_name(algorithm));
@@ -265,7 +267,7 @@ static void polynomials(void)
         {"Z[x]", 2, 2, 2, 40, 33, 64, LIFTED},
         {"Z[x]", 2, 2, 1, 3, 70, 500, LIFTED},
         {"Z[x]", 2, 65, 67, 3, 2, 20, LIFTED}, /* padded rows */
-        {"Z[x]", 9, 11, 7, 3, 4, 32, LIFTED}, /* two levels of recursion, peeled at each */
+        {"Z[x]", 9, 11, 7, 3, 4, 32, LIFTED},  /* two levels of recursion, peeled at each */
         {"Z/2[x]", 3, 5, 2, 2, 2, 0, SCHEME | POINTS | LIFTED},
         {"Z/2[x]", 1, 2, 2, 3, 2, 0, LIFTED},
         {"Z/2[x]", 2, 3, 2, 30, 41, 0, LIFTED},

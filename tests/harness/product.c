@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/context.h"
-
 /* Unless a case asks for them, the two quadratic lowerings are forced only within these. */
 #define DIRECT_WORD_PRODUCTS 2e6
 #define DIGIT_PRODUCTS 300

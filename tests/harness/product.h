@@ -3,6 +3,7 @@
 #define XM_TESTS_PRODUCT_H
 
 #include "backends.h"
+#include "core/context.h"
 #include "dense.h"
 
 /* Sets of ways to multiply: each lowering forced, and the planner's own choice. */
