@@ -121,14 +121,14 @@ typedef struct {
 } xm_pointwise;
 
 /* The pieces of A that have a part in one of C are first..end-1. */
-XM_INLINE size_t xm_first_piece(const xm_pointwise *product, size_t piece)
+XM_INLINE size_t xm_first_piece(const xm_pointwise *pointwise, size_t piece)
 {
-    return piece + 1 - xm_min(piece + 1, product->b.pieces);
+    return piece + 1 - xm_min(piece + 1, pointwise->b.pieces);
 }
 
-XM_INLINE size_t xm_end_piece(const xm_pointwise *product, size_t piece)
+XM_INLINE size_t xm_end_piece(const xm_pointwise *pointwise, size_t piece)
 {
-    return xm_min(piece + 1, product->a.pieces);
+    return xm_min(piece + 1, pointwise->a.pieces);
 }
 
 /* ---- Carries ("seams") ----
