@@ -19,6 +19,7 @@ bench_exactmat_bench_SOURCES = \
     bench/measure.c bench/measure.h \
     bench/options.c bench/options.h \
     bench/peer.c bench/peer.h \
+    bench/poly-peer.c bench/poly-peer.h \
     bench/sample.c bench/sample.h \
     bench/suites.c bench/suites.h \
     bench/timing.c bench/timing.h

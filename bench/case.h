@@ -1,4 +1,4 @@
-/* What to measure: one product, written RING:SHAPE[:BITS][:KIND]. */
+/* What to measure: one product, written RING:SHAPE[:BITS][:LENGTH][:KIND]. */
 #ifndef BENCH_CASE_H
 #define BENCH_CASE_H
 
@@ -18,7 +18,8 @@ typedef struct {
     char ring[CASE_TEXT_SIZE];
     size_t modulus_bits; /* the width of a residue; 0 over Z */
     size_t m, k, n;
-    size_t bits_a, bits_b; /* signed widths; modulus_bits stands for uniform residues */
+    size_t bits_a, bits_b;     /* signed widths; modulus_bits stands for uniform residues */
+    size_t length_a, length_b; /* of polynomials; 0 for integers */
     case_kind kind;
 } bench_case;
 
@@ -29,7 +30,8 @@ const char *case_kind_name(case_kind kind);
 /* Bits that hold any entry of the result. */
 size_t case_result_bits(const bench_case *c);
 
-/* m k n times the bits of an unreduced inner product: what the plane products grow with. */
+/* m k n times the bits of an unreduced inner product, in all its coefficients: what the plane
+ * products grow with. */
 double case_work(const bench_case *c);
 
 /* The bytes of A, B and C, tightly packed. */

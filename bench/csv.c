@@ -9,6 +9,14 @@
 /* What an H100 sustains in int8 products. */
 #define GPU_TOPS 1400.0
 
+static const char *lowering_name(const xm_report *report)
+{
+    static const char *const methods[XM_POLY_METHODS] = {
+        NULL,    "kronecker",     "toeplitz",     "scheme", "points",
+        "roots", "lifted-points", "lifted-roots", "ntt"};
+    return report->poly_method ? methods[report->poly_method] : xm_lowering_name(report->lowering);
+}
+
 static exm_status end_row(void)
 {
     if (putchar('\n') == EOF || fflush(stdout) != 0)
@@ -49,7 +57,7 @@ static void write_quoted(const char *text)
 static double floor_seconds(const csv_row *row, double tops)
 {
     const bench_case *c = row->spec;
-    if (tops == 0 && !row->report.on_gpu)
+    if ((tops == 0 && !row->report.on_gpu) || c->length_a)
         return 0;
     double operations = (c->kind == KIND_GRAM ? 1 : 2) * (double)c->m * (double)c->k * (double)c->n;
     return (double)row->report.products * operations / (1e12 * (tops > 0 ? tops : GPU_TOPS));
@@ -63,8 +71,8 @@ exm_status csv_write(const csv_row *row, const options *o)
     printf("%s,%s,%s,%zu,%zu,%zu,%zu,%zu,%.6g,", row->text, c->ring, case_kind_name(c->kind), c->m,
            c->k, c->n, c->bits_a, c->bits_b, case_work(c));
     printf("%s,%s,%s,%d,%s,%s,%zu,%zu,%zu,", report->on_gpu ? "gpu" : "cpu", report->kernels,
-           row->isa, o->threads, row->forced ? "forced" : "auto",
-           xm_lowering_name(report->lowering), report->moduli, report->products, report->workspace);
+           row->isa, o->threads, row->forced ? "forced" : "auto", lowering_name(report),
+           report->moduli, report->products, report->workspace);
     write_figure(row->ours.median);
     write_figure(row->flint.best);
     write_figure(row->flint.best / row->ours.median);

@@ -7,7 +7,7 @@
 #include "bench/timing.h"
 #include "core/status.h"
 #include "mat/mat.h"
-#include "mat/product.h"
+#include "mat/poly-plan.h"
 
 #define SMALLEST_SIDE 8
 #define LAST_DIVISOR 4 /* a pilot any larger costs much of what it could save */
@@ -83,4 +83,18 @@ double forecast_lowering(const job *j, xm_lowering lowering, bool on_gpu)
     xm_plan plan;
     xm_product_plan(&plan, j->ctx, on_gpu ? XM_GPU : XM_HOST, &problem);
     return plan.lowering == lowering ? plan.seconds : INFINITY;
+}
+
+double forecast_method(const job *j, xm_poly_method method, bool on_gpu)
+{
+    const bench_case *c = &j->spec;
+    xm_poly_problem problem = {c->m,        c->k,      c->n,      c->length_a,
+                               c->length_b, c->bits_a, c->bits_b, .ring = j->ring};
+    xm_overrides *overrides = xm_ctx_overrides(j->ctx), before = *overrides;
+    xm_poly_plan plan;
+    overrides->poly_methods = 1U << method;
+    xm_poly_plan_product(&plan, j->ctx, on_gpu ? XM_GPU : XM_HOST, &problem);
+    xm_poly_plan_clear(&plan);
+    *overrides = before;
+    return plan.method == method ? plan.seconds : INFINITY;
 }

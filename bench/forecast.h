@@ -12,5 +12,6 @@ exm_status forecast_peer(bool *fits, exm_ctx *ctx, const bench_case *c, double l
 
 /* The planner's estimate of the job's seconds by that lowering; infinity if it does not apply. */
 double forecast_lowering(const job *j, xm_lowering lowering, bool on_gpu);
+double forecast_method(const job *j, xm_poly_method method, bool on_gpu);
 
 #endif

@@ -40,16 +40,16 @@ static exm_status host_array(flat_array *flat, const job *j, const exm_mat *m, s
 
 /* Narrow entries of Z/n are drawn over Z, and then reduced. */
 static exm_status random_operand(exm_mat **m, const job *j, size_t rows, size_t cols, size_t bits,
-                                 uint64_t seed)
+                                 size_t length, uint64_t seed)
 {
     exm_ring *integers = NULL;
     bool narrow = bits < j->spec.modulus_bits;
     if (narrow)
-        XM_TRY(exm_ring_new(&integers, "Z"));
+        XM_TRY(exm_ring_new(&integers, length ? "Z[x]" : "Z"));
     exm_status status = exm_mat_new(m, j->ctx, narrow ? integers : j->ring, rows, cols);
     exm_ring_free(integers);
     XM_TRY(status);
-    XM_TRY(exm_mat_random(*m, bits, 0, seed));
+    XM_TRY(exm_mat_random(*m, bits, length, seed));
     return narrow ? exm_mat_change_ring(*m, *m, j->ring) : EXM_OK;
 }
 
@@ -58,12 +58,12 @@ exm_status job_init(job *j, exm_ctx *ctx, const bench_case *spec)
     *j = (job){.spec = *spec, .ctx = ctx};
     XM_TRY(exm_ring_new(&j->ring, spec->ring));
     XM_TRY(exm_mat_new(&j->c, ctx, j->ring, spec->m, spec->n));
-    XM_TRY(random_operand(&j->b, j, spec->k, spec->n, spec->bits_b, SEED_B));
+    XM_TRY(random_operand(&j->b, j, spec->k, spec->n, spec->bits_b, spec->length_b, SEED_B));
     if (spec->kind == KIND_GRAM) {
         XM_TRY(exm_mat_new(&j->a, ctx, j->ring, 0, 0));
         return exm_mat_transpose(j->a, j->b);
     }
-    XM_TRY(random_operand(&j->a, j, spec->m, spec->k, spec->bits_a, SEED_A));
+    XM_TRY(random_operand(&j->a, j, spec->m, spec->k, spec->bits_a, spec->length_a, SEED_A));
     if (spec->kind == KIND_HOST) {
         XM_TRY(host_array(&j->flat_a, j, j->a, spec->bits_a));
         XM_TRY(host_array(&j->flat_b, j, j->b, spec->bits_b));

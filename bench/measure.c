@@ -57,12 +57,13 @@ static exm_status time_ours(csv_row *row, const series *s, job *j)
     *row = (csv_row){.text = s->text, .spec = &j->spec, .isa = xm_ctx_isa(s->ctx)};
     xm_report phases = {0};
     XM_TRY(job_run(j));
-    if (!o->no_phases && xm_ctx_report(s->ctx)->products > 0)
+    if (!o->no_phases && !j->spec.length_a && xm_ctx_report(s->ctx)->products > 0)
         XM_TRY(time_phases(&phases, j, o->budget / 4));
     XM_TRY(time_cold(&row->ours, job_run, j, TIMING_MAX_SAMPLES, o->budget));
 
     row->report = *xm_ctx_report(s->ctx);
-    row->forced = xm_ctx_overrides(s->ctx)->lowerings == 1U << row->report.lowering;
+    row->forced = xm_ctx_overrides(s->ctx)->lowerings == 1U << row->report.lowering ||
+                  xm_ctx_overrides(s->ctx)->poly_methods != 0;
     row->report.encode = phases.encode;
     row->report.multiply = phases.multiply;
     row->report.decode = phases.decode;
@@ -114,14 +115,18 @@ static exm_status check(csv_row *row, series *s, const job *j)
 
 /* ---- Rival lowerings ------------------------------------------------------------------------- */
 
-static bool worth_timing(xm_lowering rival, const job *j, const csv_row *planned)
+/* A rival is a lowering, or for polynomials a method. */
+static bool worth_timing(unsigned rival, const job *j, const csv_row *planned)
 {
     const xm_report *report = &planned->report;
-    if (rival == report->lowering || report->predicted == 0) /* zeros are never planned */
+    bool poly = j->spec.length_a != 0;
+    if (rival == (poly ? report->poly_method : report->lowering) ||
+        report->predicted == 0) /* zeros are never planned */
         return false;
     double limit =
         fmax(RIVAL_FACTOR * fmax(report->predicted, planned->ours.median), RIVAL_SECONDS);
-    return forecast_lowering(j, rival, report->on_gpu) <= limit;
+    return (poly ? forecast_method(j, rival, report->on_gpu)
+                 : forecast_lowering(j, rival, report->on_gpu)) <= limit;
 }
 
 static exm_status measure_rival(series *s, job *j, const csv_row *planned, const exm_mat *expected)
@@ -142,10 +147,12 @@ static exm_status measure_rivals(series *s, job *j, const csv_row *planned)
     exm_mat *expected;
     XM_TRY(exm_mat_new(&expected, s->ctx, j->ring, 0, 0));
     exm_status status = exm_mat_copy(expected, j->c);
-    for (xm_lowering rival = 0; rival < XM_LOWERINGS && status == EXM_OK; rival++) {
+    xm_overrides *overrides = xm_ctx_overrides(s->ctx);
+    unsigned rivals = j->spec.length_a ? XM_POLY_METHODS : XM_LOWERINGS;
+    for (unsigned rival = 0; rival < rivals && status == EXM_OK; rival++) {
         if (!worth_timing(rival, j, planned))
             continue;
-        xm_ctx_overrides(s->ctx)->lowerings = 1U << rival;
+        *(j->spec.length_a ? &overrides->poly_methods : &overrides->lowerings) = 1U << rival;
         status = measure_rival(s, j, planned, expected);
     }
     exm_mat_free(expected);

@@ -14,6 +14,7 @@
 #include <flint/nmod_mat.h>
 #include <flint/thread_support.h>
 
+#include "bench/poly-peer.h"
 #include "core/status.h"
 
 #ifndef FLINT_USES_BLAS
@@ -48,6 +49,7 @@ struct peer {
     const job *job;
     fmpz_mod_ctx_t mod_ctx; /* FMPZ_MOD_MAT only */
     matrix a, b, c;
+    poly_peer *polynomials; /* in place of those, for a polynomial ring */
 };
 
 /* ---- Threads --------------------------------------------------------------------------------- */
@@ -217,6 +219,8 @@ exm_status peer_new(peer **result, const job *j)
     peer *p = *result = xm_calloc(1, sizeof *p);
     XM_TRY(xm_allocated(p));
     p->job = j;
+    if (j->spec.length_a)
+        return poly_peer_new(&p->polynomials, j->ring, j->a, j->b);
 
     fmpz_t modulus;
     fmpz_init(modulus);
@@ -235,8 +239,11 @@ exm_status peer_new(peer **result, const job *j)
 
 void peer_free(peer *p)
 {
-    if (!p)
+    if (!p || p->job->spec.length_a) {
+        poly_peer_free(p ? p->polynomials : NULL);
+        free(p);
         return;
+    }
     matrix_clear(&p->a, p);
     matrix_clear(&p->b, p);
     matrix_clear(&p->c, p);
@@ -248,7 +255,9 @@ void peer_free(peer *p)
 exm_status peer_run(void *argument)
 {
     peer *p = argument;
-    if (p->c.type == FMPZ_MAT)
+    if (p->polynomials)
+        poly_peer_run(p->polynomials);
+    else if (p->c.type == FMPZ_MAT)
         fmpz_mat_mul(p->c.z, p->a.z, p->b.z);
     else if (p->c.type == NMOD_MAT)
         nmod_mat_mul(p->c.word, p->a.word, p->b.word);
@@ -259,6 +268,8 @@ exm_status peer_run(void *argument)
 
 exm_status peer_compare(bool *equal, peer *p)
 {
+    if (p->polynomials)
+        return poly_peer_compare(equal, p->polynomials, p->job->c);
     row_pass pass = {.m = &p->c};
     XM_TRY(export_and_visit(compare_row, &pass, p->job, p->job->c));
     *equal = !atomic_load(&pass.differs);

@@ -1,8 +1,9 @@
-/* Recomputing a few entries of a product with GMP. */
+/* Recomputing a few entries of a product with GMP, or for polynomials with FLINT. */
 #include "bench/sample.h"
 
 #include <stdlib.h>
 
+#include "bench/poly-peer.h"
 #include "core/status.h"
 #include "mat/reference.h"
 
@@ -48,8 +49,43 @@ static exm_status compare(bool *equal, sample *s, const job *j)
     return EXM_OK;
 }
 
+static exm_status compare_polynomial(bool *equal, exm_mat *blocks[2], const job *j, size_t row,
+                                     size_t col)
+{
+    XM_TRY(exm_mat_get_block(blocks[0], j->a, row, 0, 1, j->spec.k));
+    XM_TRY(exm_mat_get_block(blocks[1], j->b, 0, col, j->spec.k, 1));
+    poly_peer *p;
+    exm_status status = poly_peer_new(&p, j->ring, blocks[0], blocks[1]);
+    if (status == EXM_OK)
+        status = exm_mat_get_block(blocks[0], j->c, row, col, 1, 1);
+    if (status == EXM_OK) {
+        poly_peer_run(p);
+        status = poly_peer_compare(equal, p, blocks[0]);
+    }
+    poly_peer_free(p);
+    return status;
+}
+
+/* One entry in each of the rows and columns. */
+static exm_status compare_polynomials(bool *equal, const job *j)
+{
+    exm_mat *blocks[2] = {NULL, NULL};
+    exm_status status = EXM_OK;
+    for (size_t i = 0; i < 2 && status == EXM_OK; i++)
+        status = exm_mat_new(&blocks[i], j->ctx, j->ring, 0, 0);
+    *equal = true;
+    for (size_t i = 0; i < LINES && status == EXM_OK && *equal; i++)
+        status = compare_polynomial(equal, blocks, j, spread(i, j->spec.m),
+                                    spread((2 * LINES - 2 - i) % LINES, j->spec.n));
+    exm_mat_free(blocks[0]);
+    exm_mat_free(blocks[1]);
+    return status;
+}
+
 exm_status sample_compare(bool *equal, const job *j)
 {
+    if (j->spec.length_a)
+        return compare_polynomials(equal, j);
     size_t strip = LINES * j->spec.k, count = 2 * strip + LINES * LINES;
     mpz_ptr values = xm_malloc(count, sizeof *values);
     XM_TRY(xm_allocated(values));

@@ -17,6 +17,57 @@ static const char *const cpu[] = {
     "Z:1024:64", "Z:1024:128", "Z:512:1024", "Z/2147483647:2048", NULL,
 };
 
+static const char *const poly[] = {
+    "Z/1152921504606846883[x]:256:L256",
+    "Z/1152921504606846883[x]:32:L8192",
+    "Z[x]:256:64:L64",
+    "Z/2147483647[x]/(x^4-1):2000",
+    "Z/2^32[x]/(x^4-1):2000",
+    NULL,
+};
+
+static const char *const poly_cpu[] = {
+    "Z/1152921504606846883[x]:64:L64",
+    "Z[x]:64:64:L64",
+    /* Few rows. */
+    "Z/1152921504606846883[x]:1:L300",
+    "Z/1152921504606846883[x]:2:L32",
+    "Z/1152921504606846883[x]:2:L4096",
+    "Z/1152921504606846883[x]:4:L100",
+    "Z/1152921504606846883[x]:8:L8",
+    "Z/1152921504606846883[x]:16:L32",
+    "Z/2[x]:2:L1000",
+    "Z/2[x]:8:L64",
+    "Z/65521[x]:4:L32",
+    "Z[x]:1:64:L200",
+    "Z[x]:2:8:L100",
+    "Z[x]:3:1000:L10",
+    "Z[x]:4:64:L16",
+    "Z[x]:8:20:L4",
+    "Z[x]:16:300:L16",
+    /* Short polynomials, and unequal lengths. */
+    "Z/1152921504606846883[x]:16:L2",
+    "Z/1152921504606846883[x]:100:L3",
+    "Z/97[x]:64:L8",
+    "Z/65521[x]:16:L1x200",
+    "Z/65521[x]:16:L200x3",
+    "Z[x]:8:64:L3x300",
+    /* Skinny. */
+    "Z/1152921504606846883[x]:64x64x1:L16",
+    "Z/1152921504606846883[x]:64x1x64:L16",
+    "Z/1152921504606846883[x]:1x200x1:L8",
+    "Z/97[x]:1x64x64:L4",
+    "Z/97[x]:64x1x64:L4",
+    "Z[x]:64x64x1:10:L8",
+    "Z[x]:32x1x32:64:L32",
+    /* Quotients. */
+    "Z/2147483647[x]/(x^4-1):8",
+    "Z/2147483647[x]/(x^4-1):200",
+    "Z/3329[x]/(x^256+1):3",
+    "Z/2[x]/(x^8+x^4+x^3+x+1):64",
+    NULL,
+};
+
 static const char *const shapes[] = {
     /* Matrix times vector, and vector times matrix. */
     "Z:4096x4096x1:64",
@@ -112,8 +163,8 @@ static const char *const sweep[] = {
 static const struct {
     const char *name;
     const char *const *cases;
-} suites[] = {
-    {"resident", resident}, {"cpu", cpu}, {"shapes", shapes}, {"wide", wide}, {"sweep", sweep}};
+} suites[] = {{"resident", resident}, {"cpu", cpu},   {"poly", poly},  {"poly-cpu", poly_cpu},
+              {"shapes", shapes},     {"wide", wide}, {"sweep", sweep}};
 
 /* Cliffs hide just past a power of two, where a tile or a limb is added. */
 static const size_t sides[] = {2,   3,    4,    5,    7,    8,    11,   16,   17,   23,   32,  33,
