@@ -157,9 +157,6 @@ static void check_methods(const product *p, const backend *be, const dense *a, c
         EXPECT_SIZE(length * p->m, want->rows);
         EXPECT_MATRIX(c, want);
         bool must = !(p->methods & UNKNOWN) && !(be->is_gpu && method == XM_POLY_KRONECKER);
-#ifndef HAVE_NTT
-        must = must && method != XM_POLY_NTT;
-#endif
         if (method && must && !xm_store_is_zero(&x->store) && !xm_store_is_zero(&y->store))
             EXPECT_SIZE(xm_ctx_report(be->ctx)->poly_method, method);
     }

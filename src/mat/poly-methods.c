@@ -204,10 +204,8 @@ static exm_status by_points(const product *p)
 exm_status xm_poly_run(xm_store *c, xm_store *a, xm_store *b, const xm_poly_problem *problem,
                        const xm_poly_plan *plan, xm_place place)
 {
-#ifdef HAVE_NTT
     if (plan->method == XM_POLY_NTT)
         return xm_ntt_product(c, a, b, &plan->ntt, place);
-#endif
     product p = {.ctx = c->ctx, .place = place, .problem = problem, .plan = plan, .c = c};
     xm_store_clear(c);
     XM_TRY(xm_store_read(&p.a, a, place));

@@ -275,7 +275,6 @@ static void plan_lifted_roots(const planner *s)
 
 static void plan_ntt(const planner *s)
 {
-#ifdef HAVE_NTT
     const xm_poly_problem *p = s->p;
     const xm_backend *backend = s->ctx->devices[s->place].backend;
     xm_poly_plan plan;
@@ -295,8 +294,6 @@ static void plan_ntt(const planner *s)
     xm_ntt_plan_product(&priced, &plan.ntt, s->place == XM_GPU ? "cublas" : backend->kernels);
     plan.seconds = priced.seconds;
     consider(s, &plan);
-#endif
-    (void)s;
 }
 
 /* ---- Choosing ---- */
