@@ -8,6 +8,20 @@ noinst_PROGRAMS += bench/exactmat-scaling
 bench_exactmat_scaling_SOURCES = bench/scaling.c bench/timing.c bench/timing.h
 bench_exactmat_scaling_LDADD = libinternal.la
 
+EXTRA_DIST += bench/studies.py bench/study/__init__.py bench/study/frame.py bench/study/floats.py
+
+noinst_PROGRAMS += bench/exactmat-floats
+bench_exactmat_floats_SOURCES = \
+    bench/rungs/main.c bench/rungs/cpu.c bench/rungs/rungs.h bench/timing.c bench/timing.h
+bench_exactmat_floats_CFLAGS = $(AM_CFLAGS) -fno-tree-vectorize -ffp-contract=fast
+bench_exactmat_floats_LDADD = libinternal.la $(CBLAS_LIBS)
+if HAVE_CUDA
+noinst_LTLIBRARIES += gpu/bench/librungs.la
+gpu_bench_librungs_la_SOURCES = gpu/bench/rungs.cu
+$(gpu_bench_librungs_la_OBJECTS): bench/rungs/rungs.h config.h
+bench_exactmat_floats_LDADD += gpu/bench/librungs.la $(CUDA_LIBS)
+endif
+
 if HAVE_FLINT
 noinst_PROGRAMS += bench/exactmat-bench
 bench_exactmat_bench_SOURCES = \

@@ -99,8 +99,6 @@ static void only_i32_is_verified(void)
             FAILS(EXM_BAD_ARGUMENT, exm_mat_verify(&equal, a, a, c));
             continue;
         }
-        if (t->lanes > 1)
-            continue; // TODO
         EXPECT(OK(exm_mat_verify(&equal, a, a, c)) && equal == 1);
         mpz_ptr value = integer(0);
         OK(exm_mat_get_coeff_mpz(value, c, 5, 2, t->lanes - 1));
@@ -298,8 +296,6 @@ static void to_and_from_exact_rings(void)
     EACH_MACHINE_TYPE (t) {
         const dense *x = machine_random(t, 4, 3, 40);
         exm_mat *a = machine_upload(ctx, t, x);
-        if (t->lanes > 1)
-            continue; // TODO
         OK(exm_mat_change_ring(a, a, ring_named(t->lanes == 1 ? "Z" : "Z[x]")));
         OK(exm_mat_change_ring(a, a, ring_named(t->spec)));
         EXPECT_MACHINE(t, a, x);
