@@ -68,7 +68,8 @@ static exm_status check(study *s, exm_mat **m, size_t n)
     XM_TRY(exm_mat_mul(m[A], m[A], m[B]));
     XM_TRY(exm_mat_equal(&equal, m[A], m[C]));
     if (!equal)
-        fprintf(stderr, "exactmat-scaling: the last product was wrong\n");
+        fprintf(stderr, "exactmat-scaling: a product of side %zu over %s differs from auto's\n", n,
+                exm_ring_name(exm_mat_ring(m[C])));
     s->wrong += !equal;
     return EXM_OK;
 }

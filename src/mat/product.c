@@ -15,6 +15,8 @@ enum { BANDED_BYTES = 32 << 20, BANDS = 4 };
 xm_problem xm_product_under(const exm_ctx *ctx, xm_problem problem)
 {
     unsigned engine = ctx->algorithm == XM_RESIDUE ? ~(1U << XM_DIRECT) : 0;
+    if (xm_is_classical(ctx->algorithm))
+        engine = 1U << XM_DIRECT;
     problem.threads = xm_pool_threads(ctx->pool);
     problem.lowerings = ctx->overrides.lowerings ? ctx->overrides.lowerings : engine;
     problem.workspace = ctx->overrides.workspace;

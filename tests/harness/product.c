@@ -176,7 +176,8 @@ static void check_algorithm(const instance *t, const backend *be, xm_algorithm a
     if (!expect_status_at(t->file, t->line, "the product", status, EXM_OK))
         return;
     const char *plan = exm_ctx_last_plan(be->ctx);
-    expect_at(t->file, t->line, !xm_is_classical(algorithm) || strstr(plan, name) == plan,
+    bool on_limbs = xm_ctx_report(be->ctx)->lowering == XM_DIRECT;
+    expect_at(t->file, t->line, !xm_is_classical(algorithm) || (on_limbs && strstr(plan, name)),
               "the plan was: %s", plan);
     expect_matrix_at(t->file, t->line, c, t->c);
 }
