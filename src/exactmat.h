@@ -294,6 +294,52 @@ EXM_MUST_USE exm_status exm_mat_equal(int *equal, const exm_mat *a, const exm_ma
 EXM_MUST_USE exm_status exm_mat_verify(int *equal, const exm_mat *a, const exm_mat *b,
                                        const exm_mat *c);
 
+/* ---- Batches of polynomials ------------------------------------------------------------------ */
+
+/* Many polynomials over one exact ring with [x], computed on together, member by member. The rules
+ * for matrices hold for these too. The operands of a call have equal counts. */
+typedef struct exm_poly exm_poly;
+
+/* A batch of zeros. The count may be 0, and is below 2^40. */
+EXM_MUST_USE exm_status exm_poly_new(exm_poly **p, exm_ctx *ctx, const exm_ring *ring,
+                                     size_t count);
+
+/* NULL is ignored. */
+void exm_poly_free(exm_poly *p);
+
+size_t exm_poly_count(const exm_poly *p);
+
+/* Borrowed from p: valid until p is next an output, or freed. */
+const exm_ring *exm_poly_ring(const exm_poly *p);
+
+/* These four are as for a matrix of one row. */
+EXM_MUST_USE exm_status exm_poly_length(size_t *length, const exm_poly *p);
+EXM_MUST_USE exm_status exm_poly_random(exm_poly *p, size_t bits, size_t length, uint64_t seed);
+EXM_MUST_USE exm_status exm_poly_set_coeff_mpz(exm_poly *p, size_t index, size_t power,
+                                               const mpz_t value);
+EXM_MUST_USE exm_status exm_poly_get_coeff_mpz(mpz_t value, const exm_poly *p, size_t index,
+                                               size_t power);
+
+/* All members, under the rules of exm_mat_import_coeffs and exm_mat_export_coeffs. The coefficient
+ * of x^k in member i is values[i * length + k], or entry (i, k) of the layout. */
+EXM_MUST_USE exm_status exm_poly_import_mpz(exm_poly *p, mpz_srcptr values, size_t length);
+EXM_MUST_USE exm_status exm_poly_export_mpz(mpz_ptr values, size_t length, const exm_poly *p);
+EXM_MUST_USE exm_status exm_poly_import(exm_poly *p, const void *data, const exm_layout *layout,
+                                        size_t length);
+EXM_MUST_USE exm_status exm_poly_export(void *data, const exm_layout *layout, size_t length,
+                                        const exm_poly *p);
+
+EXM_MUST_USE exm_status exm_poly_add(exm_poly *c, const exm_poly *a, const exm_poly *b);
+EXM_MUST_USE exm_status exm_poly_sub(exm_poly *c, const exm_poly *a, const exm_poly *b);
+EXM_MUST_USE exm_status exm_poly_neg(exm_poly *c, const exm_poly *a);
+EXM_MUST_USE exm_status exm_poly_mul(exm_poly *c, const exm_poly *a, const exm_poly *b);
+
+/* a = q b + r. In R[x], r has a lower degree than b, whose leading coefficient must be a unit. In
+ * R[x]/(f), b itself must be a unit, and r is 0. Any other divisor is EXM_UNDEFINED, and the
+ * message names the first. q and r are different batches; one of them may be NULL. */
+EXM_MUST_USE exm_status exm_poly_divrem(exm_poly *q, exm_poly *r, const exm_poly *a,
+                                        const exm_poly *b);
+
 /* ---- Files ----------------------------------------------------------------------------------- */
 
 /* Formats go by name: "flint", "pari", "fplll" and "csv". This gives the name of the index-th one,

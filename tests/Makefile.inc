@@ -8,7 +8,13 @@ tests_libharness_la_SOURCES = \
 	tests/harness/dense.c tests/harness/dense.h \
 	tests/harness/job.h \
 	tests/harness/machine.c tests/harness/machine.h \
+	tests/harness/polynomials.c tests/harness/polynomials.h \
 	tests/harness/product.c tests/harness/product.h
+if HAVE_FLINT
+tests_libharness_la_SOURCES += src/cli/peer-flint.c
+else
+tests_libharness_la_SOURCES += src/cli/peer-gmp.c src/cli/report.c
+endif
 tests_libharness_la_CPPFLAGS = $(AM_CPPFLAGS) $(FLINT_CPPFLAGS)
 tests_libharness_la_LIBADD = libinternal.la $(FLINT_LIBS)
 
@@ -20,6 +26,8 @@ library_tests = \
 	tests/t-entries \
 	tests/t-arithmetic \
 	tests/t-outliers \
+	tests/t-polynomials \
+	tests/t-poly-batch \
 	tests/t-context \
 	tests/t-threads \
 	tests/t-machine \

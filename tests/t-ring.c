@@ -22,6 +22,14 @@ static void specs_and_names(void)
         {"Z/(1-5+7)", "Z/3"},
         {"Z/7^0", "Z/1"},
         {"Z/(2**3)", "Z/8"},
+        {" GF(7) [x] ", "Z/7[x]"},
+        {"Z/2^8[x]/((x-1)*(x+1)*(x**2+1))", "Z/256[x]/(x^4-1)"},
+        {"Z/7[x]/(7x^5 + 8x^2 + 11x + 10)", "Z/7[x]/(x^2-3*x+3)"},
+        {"GF(2)[x]/(1 - x + x^4)", "Z/2[x]/(x^4+x+1)"},
+        {"Z[x]/((x+1)^3-1)", "Z[x]/(x^3+3*x^2+3*x)"},
+        {"Z/1[x]/(5*x^2+1)", "Z/1[x]/(x^2)"},
+        {"Z[x]/(x^65536+1)", "Z[x]/(x^65536+1)"},
+        {"i32[x]/(x^4+2^32-1)", "i32[x]/(x^4-1)"},
     };
     EACH (i, COUNT(cases)) {
         note(NOTE_CASE, "%s", cases[i][0]);
@@ -49,6 +57,26 @@ static void moduli(void)
     }
 }
 
+static void polynomial_moduli(void)
+{
+    const exm_ring *base = ring_named("Z/7");
+    mpz_ptr f = dense_row(ring_named("Z"), (long[]){-1, 0, 1, 0}, 4)->entries, c = integer(0);
+    exm_ring *ring = NULL;
+    MUST(exm_ring_new_poly(&ring, base, f, 4));
+    EXPECT(exm_ring_equal(ring, ring_named("Z/7[x]/(x^2-1)")));
+    EXPECT(!exm_ring_equal(ring, ring_named("Z/7[x]")) && !exm_ring_equal(ring, base));
+    EXPECT(exm_ring_equal(exm_ring_base(ring), base) && !exm_ring_base(base));
+    EXPECT(exm_ring_degree(ring) == 2 && exm_ring_degree(ring_named("Z[x]")) == 0);
+    EACH (k, 4)
+        EXPECT(OK(exm_ring_modulus_coeff(c, ring, k)) && mpz_cmp_ui(c, k ? k == 2 : 6) == 0);
+    FAILS(EXM_BAD_ARGUMENT, exm_ring_modulus_coeff(c, base, 0));
+    FAILS(EXM_BAD_ARGUMENT, exm_ring_new_poly(&ring, ring, NULL, 0));
+    FAILS(EXM_BAD_ARGUMENT, exm_ring_new_poly(&ring, base, f, 0));
+    FAILS(EXM_BAD_ARGUMENT, exm_ring_new(&ring, "GF(7)[x]/(3*x^2+1)"));
+    EXPECT(strstr(exm_last_error(), "not monic") && strstr(exm_last_error(), "3*x^2+1"));
+    exm_ring_free(ring);
+}
+
 static void expect_refusal(const char *spec)
 {
     note(NOTE_CASE, "\"%.60s\"", spec);
@@ -70,6 +98,27 @@ static void bad_specs(void)
     };
     EACH (i, COUNT(specs))
         expect_refusal(specs[i]);
+
+    static const char *const polynomial[] = {
+        "Z[y]",
+        "Z[x][x]",
+        "Z[x]/",
+        "Z[x]/()",
+        "Z[x]/x^2",
+        "Z[x]/(0)",
+        "Z[x]/(1)",
+        "Z[x]/(-x+1)",
+        "Z[x]/(x^x)",
+        "Z[x]/(x^-1)",
+        "Z/7[x]/(7*x+1)",
+        "Z[x]/(x^16777217)",
+        "Z[x]/((x+1)^99999)",
+        "Z/x[x]",
+        "f32[x]",
+        "f64[x]/(x^4+1)",
+    };
+    EACH (i, COUNT(polynomial))
+        expect_refusal(polynomial[i]);
 }
 
 static void deep_nesting_is_refused_not_followed(void)
@@ -98,8 +147,11 @@ static void bad_arguments(void)
 int main(int argc, char **argv)
 {
     static const test tests[] = {
-        TEST(specs_and_names), TEST(moduli),
-        TEST(bad_specs),       TEST(deep_nesting_is_refused_not_followed),
+        TEST(specs_and_names),
+        TEST(moduli),
+        TEST(polynomial_moduli),
+        TEST(bad_specs),
+        TEST(deep_nesting_is_refused_not_followed),
         TEST(bad_arguments),
     };
     return run_tests(argc, argv, tests, COUNT(tests));

@@ -148,8 +148,8 @@ static exm_status parse_factor(term *value, parser *p)
             status = raise_to(value, &exponent);
         xm_zpoly_clear(&exponent.p);
     }
-    for (size_t i = 0; negative && i < value->p.length; i++)
-        mpz_neg(value->p.coeffs + i, value->p.coeffs + i);
+    if (negative)
+        xm_zpoly_negate(&value->p);
     p->depth--;
     return status;
 }

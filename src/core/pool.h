@@ -2,6 +2,8 @@
 #ifndef XM_CORE_POOL_H
 #define XM_CORE_POOL_H
 
+#include <stdatomic.h>
+
 #include "core/status.h"
 
 enum {
@@ -29,6 +31,13 @@ void xm_pool_run(xm_pool *pool, size_t count, double nanoseconds, xm_loop_body *
 
 /* The nanoseconds that such a loop takes, if it takes these on one thread. */
 double xm_pool_shared_time(const xm_pool *pool, double nanoseconds);
+
+/* For the threads of a loop to find the least of their values. */
+static inline void xm_lower_to(atomic_size_t *least, size_t value)
+{
+    for (size_t seen = *least; value < seen && !atomic_compare_exchange_weak(least, &seen, value);)
+        continue;
+}
 
 /* Seconds on a monotonic clock. */
 double xm_now(void);

@@ -45,6 +45,12 @@ void xm_zpoly_trim(xm_zpoly *p)
         p->length--;
 }
 
+void xm_zpoly_negate(xm_zpoly *p)
+{
+    for (size_t i = 0; i < p->length; i++)
+        mpz_neg(p->coeffs + i, p->coeffs + i);
+}
+
 void xm_zpoly_swap(xm_zpoly *p, xm_zpoly *q)
 {
     xm_zpoly old = *p;

@@ -21,6 +21,7 @@ void xm_zpoly_zero(xm_zpoly *p);
 /* Drops leading zeros. */
 void xm_zpoly_trim(xm_zpoly *p);
 
+void xm_zpoly_negate(xm_zpoly *p);
 void xm_zpoly_swap(xm_zpoly *p, xm_zpoly *q);
 
 /* The bits in the largest magnitude of a coefficient. */

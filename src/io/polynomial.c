@@ -175,8 +175,8 @@ static exm_status read_terms(xm_zpoly *sum, xm_zpoly *term, entry *e)
         size_t power = 0;
         xm_zpoly_zero(term);
         XM_TRY(read_term(term, &power, e));
-        for (size_t i = 0; negative && i < term->length; i++)
-            mpz_neg(term->coeffs + i, term->coeffs + i);
+        if (negative)
+            xm_zpoly_negate(term);
         XM_TRY(xm_zpoly_add(sum, term, power));
         terms++;
     } while (continues_with(e, "+-"));

@@ -18,7 +18,7 @@ libinternal_la_SOURCES += \
     src/mat/poly-plan.c src/mat/poly-plan.h \
     src/mat/poly-product.c src/mat/poly-product.h \
     src/mat/poly-remainder.c src/mat/poly-remainder.h \
-    src/mat/polynomials.c src/mat/stack.c src/mat/stack.h \
+    src/mat/poly-batch.c src/mat/polynomials.c src/mat/stack.c src/mat/stack.h \
     src/mat/product.c src/mat/product.h \
     src/mat/ragged.c src/mat/ragged.h \
     src/mat/recursive.c src/mat/recursive.h \

@@ -259,8 +259,7 @@ static exm_status add_dot(xm_zpoly *sum, const two_sided *test, const projection
 static exm_status find_error(xm_zpoly *error, const two_sided *test, size_t v)
 {
     XM_TRY(add_dot(error, test, &test->u, &test->cr, v));
-    for (size_t k = 0; k < error->length; k++)
-        mpz_neg(error->coeffs + k, error->coeffs + k);
+    xm_zpoly_negate(error);
     XM_TRY(add_dot(error, test, &test->ua, &test->br, v));
     return xm_zpoly_reduce(error, test->ring->f, test->ring->degree, test->ring->n);
 }

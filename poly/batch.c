@@ -1,0 +1,205 @@
+/* A batch of polynomials as a batch of integers: their values at x = 2^(32 slot).
+ *
+ * Limb l of coefficient k is limb k * slot + l of the integer. So the integers' planes, seen with
+ * other strides, are the coefficients' planes, and a map converts between the two.
+ */
+#include "poly/batch.h"
+
+/* The limbs of `length` slots of `numbers`, as a batch. */
+static xm_planes slots_of(const xm_planes *numbers, size_t length, size_t slot)
+{
+    xm_planes slots = *numbers;
+    slots.rows = length;
+    slots.row_stride = slot * numbers->plane_stride;
+    slots.width = slot;
+    return slots;
+}
+
+static xm_planes narrowed(xm_planes planes, size_t width)
+{
+    planes.width = width;
+    return planes;
+}
+
+enum { MOST_TEMPORARIES = 8 };
+
+/* One operation: where it runs, and the integers that it has made. */
+typedef struct {
+    exm_ctx *ctx;
+    xm_place place;
+    size_t count, slot;
+    xm_store made[MOST_TEMPORARIES];
+    size_t used;
+} packing;
+
+static packing start(const xm_store *a, xm_place place, size_t bits)
+{
+    return (packing){a->ctx, place, a->layout.cols, xm_limbs_for(bits), .used = 0};
+}
+
+static exm_status finish(packing *p, xm_store *c, xm_store *result, exm_status status)
+{
+    if (status == EXM_OK && c)
+        xm_store_move(c, result);
+    while (p->used > 0)
+        xm_store_clear(&p->made[--p->used]);
+    return status;
+}
+
+static xm_store *temporary(packing *p, size_t rows, size_t cols, size_t limb_size)
+{
+    p->made[p->used] = xm_store_zero(p->ctx, rows, cols, limb_size);
+    return &p->made[p->used++];
+}
+
+static exm_status check_width(size_t limbs)
+{
+    if (limbs >= XM_MAX_BITS / 32)
+        return xm_fail(EXM_UNSUPPORTED, "a polynomial in a batch would take 2^32 bits or more");
+    return EXM_OK;
+}
+
+static exm_status new_numbers(xm_planes *numbers, xm_store *store, const packing *p, size_t limbs)
+{
+    XM_TRY(check_width(limbs));
+    return xm_store_allocate(numbers, store, p->place, 32 * limbs);
+}
+
+static exm_status run(const packing *p, xm_operation operation, xm_planes c, xm_planes a,
+                      xm_planes b)
+{
+    xm_map map = {.operation = operation, .c = c, .a = a, .b = b};
+    return XM_RUN(&p->ctx->devices[p->place], map, &map);
+}
+
+/* ---- Products ----
+ * A negative coefficient borrows from the next slot. With half of a slot's range added to each,
+ * none is negative, and the slots are independent ("biased slots"). */
+
+static void pack_bias(const void *slot, const xm_planes *piece, size_t row, size_t col)
+{
+    (void)row, (void)col;
+    for (size_t l = 0; l < piece->width; l++)
+        xm_set_limb(piece, 0, l, (uint32_t)((l + 1) % *(const size_t *)slot == 0) << 31);
+}
+
+static exm_status evaluate(xm_store *values, const packing *p, xm_store *a, xm_planes bias,
+                           xm_planes spare)
+{
+    size_t length = a->layout.rows, limbs = length * p->slot;
+    xm_planes coeffs, numbers;
+    XM_TRY(xm_store_read(&coeffs, a, p->place));
+    XM_TRY(new_numbers(&numbers, values, p, limbs));
+    XM_TRY(run(p, XM_ADD, slots_of(&spare, length, p->slot), coeffs, narrowed(bias, p->slot)));
+    return run(p, XM_SUB, numbers, narrowed(spare, limbs), narrowed(bias, limbs));
+}
+
+static exm_status multiply(xm_store *c, packing *p, xm_store *a, xm_store *b, size_t bits,
+                           const exm_ring *ring)
+{
+    size_t length = c->layout.rows, limbs = xm_size_mul(length, p->slot);
+    xm_store *biases = temporary(p, 1, 1, 4), *x = temporary(p, 1, p->count, 4);
+    xm_store *y = temporary(p, 1, p->count, 4), *xy = temporary(p, 1, p->count, 4);
+    xm_store *exact = temporary(p, length, p->count, 4);
+    xm_planes spare, bias, products, coeffs;
+    XM_TRY(new_numbers(&spare, temporary(p, 1, p->count, 4), p, limbs));
+    XM_TRY(xm_store_pack(biases, p->place, 32 * limbs, (xm_visitor){pack_bias, &p->slot}));
+    XM_TRY(xm_store_read(&bias, biases, p->place));
+
+    XM_TRY(evaluate(x, p, a, bias, spare));
+    XM_TRY(evaluate(y, p, b, bias, spare));
+    XM_TRY(xm_store_mul(xy, 32 * limbs, x, y));
+    XM_TRY(xm_store_read(&products, xy, p->place));
+    XM_TRY(run(p, XM_ADD, spare, products, bias));
+    XM_TRY(xm_store_allocate(&coeffs, exact, p->place, bits));
+    XM_TRY(run(p, XM_SUB, coeffs, slots_of(&spare, length, p->slot), narrowed(bias, p->slot)));
+    return xm_store_reduce(c, exact, ring);
+}
+
+exm_status xm_batch_mul(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring)
+{
+    XM_TRY(xm_store_tighten(a));
+    XM_TRY(xm_store_tighten(b));
+    size_t a_length = a->layout.rows, b_length = b->layout.rows;
+    size_t bits = a->bits + b->bits + xm_bit_length(xm_min(a_length, b_length)) - 1;
+    packing p = start(a, xm_store_place(a) == XM_HOST ? xm_store_place(b) : XM_GPU, bits + 1);
+    xm_store *result = temporary(&p, a_length + b_length - 1, p.count, ring->limb_size);
+    bool zero = xm_store_is_zero(a) || xm_store_is_zero(b);
+    return finish(&p, c, result, zero ? EXM_OK : multiply(result, &p, a, b, bits, ring));
+}
+
+/* ---- Shifts and lengths ----
+ * These only move or find whole slots, so the slots may simply hold the coefficients' limbs. */
+
+/* A limb of zeros on top makes the integers positive. */
+static exm_status concatenate(xm_planes *numbers, packing *p, xm_store *a)
+{
+    const xm_planes none = {0};
+    size_t length = a->layout.rows, limbs = xm_size_mul(length, p->slot);
+    xm_planes coeffs;
+    XM_TRY(check_width(limbs));
+    XM_TRY(xm_store_read(&coeffs, a, p->place));
+    XM_TRY(new_numbers(numbers, temporary(p, 1, p->count, 4), p, limbs + 1));
+    xm_planes top = narrowed(*numbers, 1);
+    top.data = xm_address(numbers, 0, limbs);
+    XM_TRY(run(p, XM_COPY, top, none, none));
+    return run(p, XM_COPY, slots_of(numbers, length, p->slot), coeffs, none);
+}
+
+typedef struct {
+    const size_t *slots;
+    size_t slot;
+} distances;
+
+static void pack_distances(const void *argument, const xm_planes *piece, size_t row, size_t col)
+{
+    (void)row;
+    const distances *d = argument;
+    for (size_t j = 0; j < piece->cols; j++)
+        xm_entry_set_limb(piece, j, (uint32_t)(32 * d->slot * d->slots[col + j]));
+}
+
+static exm_status shift(xm_store *c, packing *p, xm_store *a, ptrdiff_t up, const size_t *down)
+{
+    size_t length = c->layout.rows;
+    xm_map map = {.operation = XM_SHIFT, .shift = up * (int64_t)(32 * p->slot)};
+    XM_TRY(concatenate(&map.a, p, a));
+    XM_TRY(new_numbers(&map.c, temporary(p, 1, p->count, 4), p, xm_size_mul(length, p->slot)));
+    if (down) {
+        xm_store *bits = temporary(p, 1, p->count, 4);
+        XM_TRY(xm_store_pack(bits, p->place, 33,
+                             (xm_visitor){pack_distances, &(distances){down, p->slot}}));
+        XM_TRY(xm_store_read(&map.b, bits, p->place));
+    }
+    XM_TRY(XM_RUN(xm_store_device(a, p->place), map, &map));
+    xm_planes coeffs;
+    XM_TRY(xm_store_allocate(&coeffs, c, p->place, a->bits));
+    c->loose = true;
+    return run(p, XM_COPY, coeffs, slots_of(&map.c, length, p->slot), (xm_planes){0});
+}
+
+exm_status xm_batch_shift(xm_store *c, size_t length, xm_store *a, ptrdiff_t up, const size_t *down)
+{
+    packing p = start(a, xm_store_place(a), a->bits);
+    xm_store *result = temporary(&p, length, p.count, a->layout.limb_size);
+    return finish(&p, c, result, xm_store_is_zero(a) ? EXM_OK : shift(result, &p, a, up, down));
+}
+
+static exm_status find_lengths(size_t *lengths, packing *p, xm_store *a)
+{
+    xm_store *found = temporary(p, 1, p->count, 4);
+    xm_planes numbers, bits;
+    XM_TRY(concatenate(&numbers, p, a));
+    XM_TRY(xm_store_allocate(&bits, found, p->place, 33));
+    XM_TRY(run(p, XM_BITS, bits, numbers, (xm_planes){0}));
+    XM_TRY(xm_store_read(&bits, found, XM_HOST));
+    for (size_t i = 0; i < p->count; i++)
+        lengths[i] = xm_div_up(xm_stored_limb(&bits, i, 0), 32 * p->slot);
+    return EXM_OK;
+}
+
+exm_status xm_batch_lengths(size_t *lengths, xm_store *a)
+{
+    packing p = start(a, xm_store_place(a), a->bits);
+    return finish(&p, NULL, NULL, find_lengths(lengths, &p, a));
+}

@@ -1,0 +1,117 @@
+/* Quotients of a batch of polynomials, by Newton's iteration for the divisors' reciprocals.
+ *
+ * The divisors may differ in degree. Shifted so that their leading terms line up, they all take the
+ * same steps ("reciprocal").
+ */
+#include <stdlib.h>
+
+#include "core/convert.h"
+#include "poly/batch.h"
+
+typedef struct {
+    const exm_ring *ring;
+    size_t count;
+    size_t *lengths;       /* of the divisors */
+    xm_store v;            /* the leading terms of their reciprocals */
+    xm_store top, product; /* scratch */
+} division;
+
+/* ---- The first term ---- */
+
+typedef struct {
+    xm_planes leading;
+    const exm_ring *ring;
+    atomic_size_t *culprit; /* the first index that has no inverse */
+} inversion;
+
+static void pack_inverses(const void *argument, const xm_planes *piece, size_t row, size_t col)
+{
+    (void)row;
+    const inversion *job = argument;
+    mpz_t x;
+    mpz_init(x);
+    for (size_t j = 0; j < piece->cols; j++) {
+        xm_entry_get_mpz(x, &job->leading, col + j);
+        bool unit = mpz_cmpabs_ui(x, 1) == 0 ||
+                    (xm_ring_is_modular(job->ring) && mpz_invert(x, x, job->ring->n));
+        if (!unit)
+            xm_lower_to(job->culprit, col + j);
+        xm_entry_set_mpz(piece, j, xm_ring_centre(x, job->ring, x));
+    }
+    mpz_clear(x);
+}
+
+static exm_status invert_leading(division *d, xm_store *b)
+{
+    atomic_size_t culprit = SIZE_MAX;
+    inversion job = {.ring = d->ring, .culprit = &culprit};
+    XM_TRY(xm_batch_shift(&d->top, 1, b, 1, d->lengths));
+    XM_TRY(xm_store_read(&job.leading, &d->top, XM_HOST));
+    XM_TRY(xm_store_pack(&d->v, xm_store_place(b), d->ring->bits ? d->ring->bits : 2,
+                         (xm_visitor){pack_inverses, &job}));
+    if (culprit == SIZE_MAX)
+        return EXM_OK;
+    if (d->lengths[culprit] == 0)
+        return xm_fail(EXM_UNDEFINED, "the divisor at index %zu is zero", (size_t)culprit);
+    return xm_fail(EXM_UNDEFINED,
+                   "the leading coefficient of the divisor at index %zu is not a unit in %.100s",
+                   (size_t)culprit, d->ring->name);
+}
+
+/* ---- More terms ---- */
+
+/* C = A + B or A - B, at one length. */
+static exm_status sum(xm_store *c, xm_operation operation, xm_store *a, xm_store *b,
+                      const exm_ring *ring)
+{
+    xm_store exact = xm_store_zero(a->ctx, a->layout.rows, a->layout.cols, 4);
+    XM_TRY(xm_store_map(&exact, xm_max(a->bits, b->bits) + 1, (xm_map){.operation = operation}, a,
+                        b, NULL));
+    xm_store_clear(c);
+    exm_status status = xm_store_reduce(c, &exact, ring);
+    xm_store_clear(&exact);
+    return status;
+}
+
+/* Extends the reciprocal to `terms` terms: v becomes 2v - b v^2, with leading terms lined up. */
+static exm_status extend(division *d, xm_store *b, size_t terms)
+{
+    if (terms == 1)
+        return EXM_OK;
+    size_t known = xm_div_up(terms, 2);
+    XM_TRY(extend(d, b, known));
+    XM_TRY(xm_batch_shift(&d->top, terms, b, (ptrdiff_t)terms, d->lengths));
+    XM_TRY(xm_batch_mul(&d->product, &d->v, &d->v, d->ring));
+    XM_TRY(xm_batch_mul(&d->product, &d->product, &d->top, d->ring));
+    XM_TRY(xm_batch_shift(&d->product, terms, &d->product, 2 - 2 * (ptrdiff_t)known, NULL));
+    XM_TRY(xm_batch_shift(&d->v, terms, &d->v, (ptrdiff_t)(terms - known), NULL));
+    XM_TRY(sum(&d->product, XM_SUB, &d->v, &d->product, d->ring));
+    return sum(&d->v, XM_ADD, &d->v, &d->product, d->ring);
+}
+
+static exm_status divide(xm_store *q, division *d, xm_store *a, xm_store *b)
+{
+    XM_TRY(xm_batch_lengths(d->lengths, b));
+    XM_TRY(invert_leading(d, b));
+    size_t shortest = a->layout.rows;
+    for (size_t i = 0; i < d->count; i++)
+        shortest = xm_min(shortest, d->lengths[i]);
+    size_t terms = a->layout.rows - shortest + 1;
+    XM_TRY(extend(d, b, terms));
+    XM_TRY(xm_batch_mul(&d->product, a, &d->v, d->ring));
+    return xm_batch_shift(q, terms, &d->product, 2 - (ptrdiff_t)terms, d->lengths);
+}
+
+exm_status xm_batch_quotient(xm_store *q, xm_store *a, xm_store *b, const exm_ring *ring)
+{
+    size_t count = a->layout.cols;
+    xm_store zero = xm_store_zero(a->ctx, 1, count, ring->limb_size);
+    division d = {ring, count, xm_malloc(count, sizeof *d.lengths), zero, zero, zero};
+    XM_TRY(xm_allocated(d.lengths));
+    exm_status status = divide(q, &d, a, b);
+    xm_store_clear(&d.v);
+    xm_store_clear(&d.top);
+    xm_store_clear(&d.product);
+    free(d.lengths);
+    return status;
+}

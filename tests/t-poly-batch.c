@@ -1,0 +1,289 @@
+/* Batches of polynomials, member by member against the peer. */
+#include <string.h>
+
+#include "harness/backends.h"
+#include "harness/polynomials.h"
+
+static void free_batch(void *p)
+{
+    exm_poly_free(p);
+}
+
+static exm_poly *batch(exm_ctx *ctx, const exm_ring *ring, size_t count)
+{
+    exm_poly *p;
+    MUST(exm_poly_new(&p, ctx, ring, count));
+    return keep(p, free_batch);
+}
+
+/* An output to be overwritten. */
+static exm_poly *spare(exm_ctx *ctx)
+{
+    exm_poly *p = batch(ctx, ring_named("Z/11[x]"), 2);
+    MUST(exm_poly_random(p, 1, 3, 1));
+    return p;
+}
+
+/* The peer holds a batch as a row. */
+static exm_poly *batch_of(exm_ctx *ctx, const exm_ring *ring, const xm_peer *row)
+{
+    exm_poly *p = batch(ctx, ring, xm_peer_cols(row));
+    MUST(exm_poly_import_mpz(p, coefficients_of(row, xm_peer_length(row)), xm_peer_length(row)));
+    return p;
+}
+
+static xm_peer *row_of(const exm_poly *p)
+{
+    size_t count = exm_poly_count(p), length = 0;
+    MUST(exm_poly_length(&length, p));
+    mpz_ptr coeffs = dense_zero(ring_named("Z"), count, length)->entries;
+    MUST(exm_poly_export_mpz(coeffs, length, p));
+    return peer_of(exm_poly_ring(p), 1, count, length, coeffs);
+}
+
+static xm_peer *member(const exm_ring *ring, const xm_peer *row, size_t index)
+{
+    return peer_block(ring, row, 0, index, 1, 1);
+}
+
+static void set_member(xm_peer *row, size_t index, const xm_peer *value)
+{
+    mpz_srcptr coeffs = coefficients_of(value, xm_peer_length(value));
+    for (size_t k = 0; k < xm_peer_length(value); k++)
+        xm_peer_set(row, 0, index, k, coeffs + k);
+}
+
+static xm_peer *products(const exm_ring *ring, const xm_peer *a, const xm_peer *b)
+{
+    xm_peer *row = peer_zero(ring, 1, xm_peer_cols(a));
+    EACH (i, xm_peer_cols(a))
+        set_member(row, i, kept(xm_peer_mul(member(ring, a, i), member(ring, b, i))));
+    return row;
+}
+
+/* ---- Sums and products ----------------------------------------------------------------------- */
+
+static void check_arithmetic(const exm_ring *ring, const xm_peer *a, const xm_peer *b)
+{
+    const xm_peer *product = products(ring, a, b), *square = products(ring, b, b);
+    EACH_BACKEND (be) {
+        exm_poly *x = batch_of(be->ctx, ring, a), *y = batch_of(be->ctx, ring, b);
+        exm_poly *c = spare(be->ctx);
+        OK(exm_poly_add(c, x, y));
+        EXPECT_PEERS(row_of(c), kept(xm_peer_add(a, b)));
+        OK(exm_poly_sub(c, y, x));
+        OK(exm_poly_neg(c, c));
+        EXPECT_PEERS(row_of(c), kept(xm_peer_sub(a, b)));
+        OK(exm_poly_mul(x, x, y));
+        EXPECT_PEERS(row_of(x), product);
+        OK(exm_poly_mul(y, y, y));
+        EXPECT_PEERS(row_of(y), square);
+        EXPECT(exm_ring_equal(exm_poly_ring(c), ring));
+    }
+}
+
+static void arithmetic_in_every_ring(void)
+{
+    static const size_t counts[] = {0, 1, 33};
+    EACH_CASE (r, polynomial_ring_count) {
+        const exm_ring *ring = ring_named(polynomial_rings[r]);
+        EACH (i, COUNT(counts)) {
+            size_t count = counts[i], longest = count == 1 ? 300 : 12;
+            note(NOTE_CASE, "%zu over %s", count, polynomial_rings[r]);
+            check_arithmetic(ring,
+                             peer_random(ring, 1, count, random_scale(longest), random_scale(99)),
+                             peer_random(ring, 1, count, random_scale(longest), random_scale(99)));
+        }
+        check_arithmetic(ring, peer_zero(ring, 1, 2), peer_random(ring, 1, 2, 3, 9));
+    }
+}
+
+/* The largest coefficients of each sign, on both sides of a step in the width of a slot. */
+static void products_at_their_bound(void)
+{
+    const exm_ring *ring = ring_named("Z[x]");
+    EACH_FROM(bits, 13, 18, 1)
+    {
+        EACH_FROM(length, 1, 9, 1)
+        {
+            note(NOTE_CASE, "%zu bits, length %zu", bits, length);
+            xm_peer *a = peer_zero(ring, 1, 2), *b = peer_zero(ring, 1, 2);
+            mpz_srcptr ends = dense_extremes(bits)->entries;
+            EACH (i, 2 * length) {
+                xm_peer_set(a, 0, i % 2, i / 2, ends + i % 2);
+                xm_peer_set(b, 0, i % 2, i / 2, ends);
+            }
+            check_arithmetic(ring, a, b);
+        }
+    }
+}
+
+/* ---- Division -------------------------------------------------------------------------------- */
+
+static mpz_ptr random_unit(const exm_ring *ring)
+{
+    mpz_ptr unit = random_integer(600), n = modulus_of(ring), divisor = integer(0);
+    mpz_gcd(divisor, unit, n);
+    return mpz_cmp_ui(divisor, 1) == 0 ? unit : integer(random_between(0, 1) ? 1 : -1);
+}
+
+/* Of any degrees below `length`. */
+static xm_peer *divisors(const exm_ring *ring, size_t count, size_t length)
+{
+    xm_peer *row = peer_zero(ring, 1, count);
+    EACH (i, count) {
+        size_t degree = random_between(0, length - 1);
+        set_member(row, i, peer_random(ring, 1, 1, degree, 12));
+        xm_peer_set(row, 0, i, degree, random_unit(ring));
+    }
+    return row;
+}
+
+/* Quotient and remainder are unique, so A is made from them. */
+static void check_division(const exm_ring *ring, const xm_peer *q, const xm_peer *b,
+                           const xm_peer *r)
+{
+    const xm_peer *a = kept(xm_peer_add(products(ring, q, b), r));
+    EACH_BACKEND (be) {
+        exm_poly *x = batch_of(be->ctx, ring, a), *y = batch_of(be->ctx, ring, b);
+        exm_poly *c = spare(be->ctx);
+        if (OK(exm_poly_divrem(c, NULL, x, y)))
+            EXPECT_PEERS(row_of(c), q);
+        if (OK(exm_poly_divrem(NULL, c, x, y)))
+            EXPECT_PEERS(row_of(c), r);
+        if (OK(exm_poly_divrem(y, x, x, y)))
+            EXPECT(EXPECT_PEERS(row_of(y), q) && EXPECT_PEERS(row_of(x), r));
+    }
+}
+
+static void division_with_remainder(void)
+{
+    static const size_t counts[] = {0, 1, 33};
+    EACH_CASE (i, COUNT(counts) * polynomial_ring_count) {
+        const exm_ring *ring = ring_named(polynomial_rings[i / COUNT(counts)]);
+        size_t count = counts[i % COUNT(counts)], longest = count == 1 ? 40 : 6;
+        if (exm_ring_degree(ring))
+            continue;
+        note(NOTE_CASE, "%zu over %s", count, exm_ring_name(ring));
+        const xm_peer *b = divisors(ring, count, longest);
+        xm_peer *r = peer_zero(ring, 1, count);
+        EACH (j, count) {
+            size_t length = true_length(member(ring, b, j));
+            set_member(r, j, peer_random(ring, 1, 1, length ? length - 1 : 0, 40));
+        }
+        check_division(ring, peer_random(ring, 1, count, random_scale(longest), 40), b, r);
+        check_division(ring, peer_zero(ring, 1, count), b, r);
+    }
+}
+
+/* Powers of x + shift, which is a unit where f(-shift) is one. */
+static void division_by_units(void)
+{
+    static const struct {
+        const char *ring;
+        long shift;
+    } cases[] = {{"Z[x]/(x^2-2)", 1},
+                 {"Z[x]/(x^4+x^3+x^2+x+1)", 1},
+                 {"Z[x]/(x^3-10^30*x+1)", 0},
+                 {"Z/1[x]/(x^2+1)", 1},
+                 {"GF(2)[x]/(x^8+x^4+x^3+x+1)", 1},
+                 {"GF(3329)[x]/(x^256+1)", 2},
+                 {"Z/(2^300*3^40*7)[x]/(x^5+2*x+1)", 6},
+                 {"i32[x]/(x^4-1)", 2}};
+    EACH_CASE (i, COUNT(cases)) {
+        note(NOTE_CASE, "%s", cases[i].ring);
+        const exm_ring *ring = ring_named(cases[i].ring);
+        const xm_peer *unit = peer_of(
+            ring, 1, 1, 2, dense_row(ring_named("Z"), (long[]){cases[i].shift, 1}, 2)->entries);
+        xm_peer *b = peer_zero(ring, 1, 6);
+        for (size_t j = 0; j < 6; j++, unit = kept(xm_peer_mul(unit, unit)))
+            set_member(b, j, unit);
+        check_division(ring, peer_random(ring, 1, 6, 9, 40), b, peer_zero(ring, 1, 6));
+    }
+}
+
+/* In Z/n[x]/(x^2 + s x + t), u + v x is a unit just if its norm is. */
+static void every_element_of_small_rings(void)
+{
+    static const long moduli[] = {2, 4, 6, 9, 12, 30};
+    EACH_CASE (i, COUNT(moduli)) {
+        long n = moduli[i], s = (long)random_between(0, 29), t = (long)random_between(0, 29);
+        char spec[64];
+        snprintf(spec, sizeof spec, "Z/%ld[x]/(x^2+%ld*x+%ld)", n, s, t);
+        const exm_ring *ring = ring_named(spec);
+        EACH (element, (size_t)(n * n)) {
+            long u = (long)element % n, v = (long)element / n;
+            note(NOTE_CASE, "%ld + %ld x in %s", u, v, spec);
+            exm_poly *b = batch(first_context(), ring, 1);
+            OK(exm_poly_import(b, (long[]){u, v}, &(exm_layout){sizeof u, 1, 2, 1, 0, 1}, 2));
+            bool unit = mpz_gcd_ui(NULL, integer(u * u - s * u * v + t * v * v), (size_t)n) == 1;
+            int8_t quotient[2];
+            if (FAILS(unit ? EXM_OK : EXM_UNDEFINED, exm_poly_divrem(b, NULL, b, b)) && unit) {
+                OK(exm_poly_export(quotient, &(exm_layout){1, 1, 2, 1, 0, 1}, 2, b));
+                EXPECT(quotient[0] == 1 && quotient[1] == 0);
+            }
+        }
+    }
+}
+
+static void undefined_quotients(void)
+{
+    static const struct {
+        const char *ring;
+        long constant, linear;
+        const char *message;
+    } cases[] = {{"Z[x]", 0, 0, "index 2 is zero"},
+                 {"Z[x]", 1, 2, "leading coefficient of the divisor at index 2"},
+                 {"Z/6[x]", 1, 3, "leading coefficient of the divisor at index 2"},
+                 {"GF(7)[x]/(x^4-1)", 1, 1, "index 2 is not a unit"},
+                 {"GF(7)[x]/(x^2+1)", 0, 0, "index 2 is not a unit"},
+                 {"Z[x]/(x^2+1)", 2, 1, "index 2 is not a unit"}, /* though it is mod 2 */
+                 {"Z[x]/(x^2+1)", 1, 1, "index 2 is not a unit"}};
+    EACH (i, COUNT(cases)) {
+        note(NOTE_CASE, "%s, case %zu", cases[i].ring, i);
+        const exm_ring *ring = ring_named(cases[i].ring);
+        EACH_BACKEND (be) {
+            exm_poly *b = batch(be->ctx, ring, 4), *q = spare(be->ctx), *r = spare(be->ctx);
+            EACH (j, 4) {
+                OK(exm_poly_set_coeff_mpz(b, j, 0, integer(j < 2 ? 1 : cases[i].constant)));
+                OK(exm_poly_set_coeff_mpz(b, j, 1, integer(j < 2 ? 0 : cases[i].linear)));
+            }
+            if (FAILS(EXM_UNDEFINED, exm_poly_divrem(q, r, batch(be->ctx, ring, 4), b)))
+                EXPECT_THAT(strstr(exm_last_error(), cases[i].message), "%s", exm_last_error());
+            EXPECT_PEERS(row_of(q), row_of(spare(be->ctx)));
+            EXPECT_PEERS(row_of(r), row_of(spare(be->ctx)));
+        }
+    }
+}
+
+static void bad_arguments(void)
+{
+    exm_ctx *ctx = first_context();
+    const exm_ring *ring = ring_named("Z[x]");
+    exm_poly *p = NULL, *a = batch(ctx, ring, 2);
+    FAILS(EXM_BAD_ARGUMENT, exm_poly_new(&p, ctx, ring_named("Z"), 1));
+    FAILS(EXM_UNSUPPORTED, exm_poly_new(&p, ctx, ring_named("f32[x]/(x^4-1)"), 1));
+    FAILS(EXM_BAD_ARGUMENT, exm_poly_new(&p, ctx, ring, SIZE_MAX));
+    EXPECT(p == NULL);
+    FAILS(EXM_BAD_ARGUMENT, exm_poly_add(a, a, batch(ctx, ring, 3)));
+    FAILS(EXM_BAD_ARGUMENT, exm_poly_mul(a, a, spare(ctx)));
+    FAILS(EXM_BAD_ARGUMENT, exm_poly_sub(a, a, batch(context("cpu"), ring, 2)));
+    FAILS(EXM_BAD_ARGUMENT, exm_poly_neg(a, NULL));
+    FAILS(EXM_BAD_ARGUMENT, exm_poly_divrem(a, a, a, a));
+    FAILS(EXM_BAD_ARGUMENT, exm_poly_divrem(NULL, NULL, a, a));
+    FAILS(EXM_BAD_ARGUMENT, exm_poly_get_coeff_mpz(integer(0), a, 2, 0));
+}
+
+int main(int argc, char **argv)
+{
+    static const test tests[] = {
+        TEST(arithmetic_in_every_ring),
+        TEST(products_at_their_bound),
+        TEST(division_with_remainder),
+        TEST(division_by_units),
+        TEST(every_element_of_small_rings),
+        TEST(undefined_quotients),
+        TEST(bad_arguments),
+    };
+    return run_on_backends(argc, argv, tests, COUNT(tests));
+}
