@@ -3,5 +3,6 @@ libinternal_la_SOURCES += \
     poly/constants.c poly/constants.h \
     poly/kronecker.c poly/kronecker.h \
     poly/points.c poly/points.h \
+    poly/words.c poly/words.h \
     poly/schemes.c poly/schemes.h \
     poly/sums.c poly/sums.h

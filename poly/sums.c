@@ -54,6 +54,8 @@ static exm_status sum_then_reduce(exm_ctx *ctx, xm_place place, xm_combine job, 
 exm_status xm_sum_blocks(exm_ctx *ctx, xm_place place, xm_combine job, size_t bits,
                          const exm_ring *ring)
 {
+    if (job.a_step == 0)
+        job.a_step = job.rows * job.a.row_stride;
     bool fits = xm_sums_fit_a_word(ring, job.halvings);
     if (!needs_no_modulus(ring, bits) || (fits && job.halvings && mpz_odd_p(ring->n))) {
         if (!fits)
@@ -71,7 +73,7 @@ double xm_sum_seconds(const exm_ctx *ctx, xm_place place, double entries, size_t
     /* Nanoseconds for a call, a run, a limb moved, and a limb reduced by a word and by limbs. */
     static const struct {
         double call, run, moved, by_word, by_limbs;
-    } costs[XM_PLACES] = {{60, 8, 0.3, 1.5, 5}, {4000, 0, 0.0015, 0.002, 0.004}};
+    } costs[XM_PLACES] = {{60, 12, 0.15, 0.6, 3}, {4000, 0, 0.0015, 0.002, 0.004}};
     double limbs = (double)xm_limbs_for(bits), each = costs[place].moved * (terms + 1);
     each += costs[place].run / (double)xm_min(run, XM_COMBINE_RUN);
     if (!needs_no_modulus(ring, bits))
@@ -83,23 +85,32 @@ double xm_sum_seconds(const exm_ctx *ctx, xm_place place, double entries, size_t
                    (place == XM_GPU ? shared : xm_pool_shared_time(ctx->pool, shared)));
 }
 
-/* Fills a zero store with the sums of A's `length` blocks, `period` apart. */
-static exm_status fold(xm_store *c, xm_store *a, size_t length, size_t period, int sign,
-                       const exm_ring *ring, xm_place place)
+/* Fills a zero store with the sum of the blocks of A that have its height, the second with `sign`
+ * and so on. The last may be cut short, so the rows that it reaches go apart from the rest. */
+static exm_status fold(xm_store *c, xm_store *a, int sign, const exm_ring *ring, xm_place place)
 {
-    size_t bits = a->bits + (length > period ? xm_bit_length(xm_div_up(length, period)) : 0);
-    xm_combine job = {.rows = a->layout.rows / length,
-                      .cols = a->layout.cols,
-                      .length = length,
-                      .down = period,
-                      .across = 1,
-                      .period = period,
-                      .sign = sign};
-    *c = xm_store_zero(a->ctx, period * job.rows, job.cols, ring->limb_size);
-    XM_TRY(xm_store_read(&job.a, a, place));
-    XM_TRY(xm_store_allocate(&job.c, c, place, xm_bits_in_ring(ring, bits)));
+    size_t height = c->layout.rows, cols = c->layout.cols;
+    size_t whole = a->layout.rows / height, rest = a->layout.rows % height;
+    size_t bits = a->bits + (a->layout.rows > height ? xm_bit_length(whole + (rest > 0)) : 0);
+    xm_planes from, to;
+    XM_TRY(xm_store_read(&from, a, place));
+    XM_TRY(xm_store_allocate(&to, c, place, xm_bits_in_ring(ring, bits)));
     c->loose = xm_ring_holds(ring, bits);
-    return xm_sum_blocks(a->ctx, place, job, bits, ring);
+    for (size_t row = 0, rows; row < height; row += rows) {
+        rows = row < rest ? rest : height - rest;
+        xm_combine job = {.c = xm_window(&to, row, 0, rows, cols),
+                          .a = xm_window(&from, row, 0, from.rows - row, cols),
+                          .rows = rows,
+                          .cols = cols,
+                          .length = whole + (row < rest),
+                          .down = 1,
+                          .across = 1,
+                          .a_step = height * from.row_stride,
+                          .period = 1,
+                          .sign = sign};
+        XM_TRY(xm_sum_blocks(a->ctx, place, job, bits, ring));
+    }
+    return EXM_OK;
 }
 
 static exm_status replace(xm_store *a, xm_store *result, exm_status status)
@@ -114,16 +125,19 @@ exm_status xm_reduce_coefficients(xm_store *a, const exm_ring *ring, xm_place pl
 {
     if (xm_ring_holds(ring, a->bits) && a->layout.limb_size == ring->limb_size)
         return EXM_OK;
-    xm_store c;
-    return replace(a, &c, fold(&c, a, 1, 1, 1, ring, place));
+    xm_store c = xm_store_zero(a->ctx, a->layout.rows, a->layout.cols, ring->limb_size);
+    return replace(a, &c,
+                   xm_sums_fit_a_word(ring, 0) ? fold(&c, a, 1, ring, place)
+                                               : xm_store_reduce(&c, a, ring));
 }
 
 /* Too many terms go in stages, since x^d - wrap divides x^(d s) - wrap for an odd s. */
 exm_status xm_poly_fold(xm_store *a, size_t length, const exm_ring *ring, xm_place place)
 {
     size_t stride = xm_div_up(xm_div_up(length, ring->degree), XM_COMBINE_TERMS) | 1;
-    xm_store c;
-    exm_status status = fold(&c, a, length, ring->degree * stride, ring->wrap, ring->base, place);
+    size_t rows = a->layout.rows / length * ring->degree * stride;
+    xm_store c = xm_store_zero(a->ctx, rows, a->layout.cols, ring->limb_size);
+    exm_status status = fold(&c, a, ring->wrap, ring->stacked, place);
     if (status == EXM_OK && stride > 1)
         status = xm_poly_fold(&c, ring->degree * stride, ring, place);
     return replace(a, &c, status);

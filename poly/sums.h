@@ -15,7 +15,8 @@ bool xm_sums_fit_a_word(const exm_ring *ring, unsigned halvings);
 
 /* Runs a job whose modulus is not set, and leaves its results in the ring, which is Z or Z/n. Over
  * Z they would have `bits` bits. Sums to be halved are given mod n if it is odd and they fit a
- * word, and otherwise mod 2^halvings n. Both views are whole rows of stores. */
+ * word, and otherwise mod 2^halvings n. Both views are whole rows of stores. An a_step of 0 stands
+ * for blocks that touch. */
 exm_status xm_sum_blocks(exm_ctx *ctx, xm_place place, xm_combine job, size_t bits,
                          const exm_ring *ring);
 

@@ -149,14 +149,15 @@ static void check_methods(const product *p, const backend *be, const dense *a, c
         *xm_ctx_overrides(be->ctx) =
             (xm_overrides){.poly_methods = method ? 1U << method : 0, .barrett = method % 2};
         OK(exm_ctx_set_algorithm(
-            be->ctx, method != XM_POLY_KRONECKER && random_between(0, 1) ? "residue" : "auto"));
+            be->ctx, method > XM_POLY_KRONECKER && random_between(0, 1) ? "residue" : "auto"));
         size_t length = 0;
         exm_mat *c = matrix(be->ctx, ring->base, 0, 0);
         OK(xm_poly_product(&c->store, &length, &x->store, p->a_length, &y->store, p->b_length,
                            ring));
         EXPECT_SIZE(length * p->m, want->rows);
         EXPECT_MATRIX(c, want);
-        bool must = !(p->methods & UNKNOWN) && !(be->is_gpu && method == XM_POLY_KRONECKER);
+        bool must = !(p->methods & UNKNOWN) && !(be->is_gpu && method <= XM_POLY_KRONECKER) &&
+                    (method != XM_POLY_WORDS || xm_max(x->store.bits, y->store.bits) <= 64);
         if (method && must && !xm_store_is_zero(&x->store) && !xm_store_is_zero(&y->store))
             EXPECT_SIZE(xm_ctx_report(be->ctx)->poly_method, method);
     }
@@ -261,6 +262,8 @@ static void polynomials(void)
         {"Z[x]", 2, 3, 2, 5, 5, 14, LIFTED}, /* a slot of 31 bits, then of 32 and of 33 */
         {"Z[x]", 2, 4, 2, 4, 5, 14, LIFTED},
         {"Z[x]", 2, 3, 2, 5, 5, 15, LIFTED},
+        {"Z[x]", 1, 7, 2, 1, 1, 63, 0}, /* a sum of 128 bits is just enough, and then not */
+        {"Z[x]", 1, 8, 2, 1, 1, 63, 0},
         {"Z[x]", 2, 2, 2, 40, 33, 64, LIFTED},
         {"Z[x]", 2, 2, 1, 3, 70, 500, LIFTED},
         {"Z[x]", 2, 65, 67, 3, 2, 20, LIFTED}, /* padded rows */

@@ -30,6 +30,7 @@ typedef struct {
     xm_planes c, a;
     size_t rows, cols; /* of a block */
     size_t length, down, across;
+    size_t a_step; /* from the index of one block of A to that of the next */
 
     bool weighted;
     int8_t weights[XM_COMBINE_WEIGHTS][XM_COMBINE_WEIGHTS];
@@ -86,7 +87,7 @@ XM_INLINE void xm_combine_limbs(int64_t *sums, const xm_combine *task, xm_terms 
     const xm_planes *a = &task->a;
     for (size_t s = terms.first; s < task->length; s += terms.step, terms.weight *= task->sign) {
         int64_t weight = terms.weights ? terms.weights[s] : terms.weight;
-        const void *from = xm_address(a, run.a + s * task->rows * a->row_stride, l);
+        const void *from = xm_address(a, run.a + s * task->a_step, l);
         if (weight == 0)
             continue;
         if (a->limb_size == 1)
@@ -111,6 +112,31 @@ XM_INLINE void xm_combine_store(const xm_planes *c, xm_combine_run run, size_t l
     else
         XM_EACH_IN_RUN (e, run)
             ((uint32_t *)to)[e * run.step] = (uint32_t)((uint64_t)values[e] >> shift);
+}
+
+/* Whether the sum is zero, or has the very limbs of one block. */
+XM_INLINE bool xm_combine_is_copy(const xm_combine *task, xm_terms terms)
+{
+    return terms.first >= task->length ||
+           (!task->weighted && terms.first + terms.step >= task->length && terms.weight == 1 &&
+            !task->modulus && !task->halvings && task->c.limb_size == task->a.limb_size &&
+            task->c.width <= task->a.width);
+}
+
+XM_INLINE void xm_combine_copy(const xm_combine *task, xm_terms terms, xm_combine_run run)
+{
+    bool zero = terms.first >= task->length;
+    for (size_t l = 0; l < task->c.width; l++) {
+        void *__restrict__ to = xm_address(&task->c, run.c, l);
+        const void *from =
+            zero ? NULL : xm_address(&task->a, run.a + terms.first * task->a_step, l);
+        if (task->c.limb_size == 1)
+            XM_EACH_IN_RUN (e, run)
+                ((uint8_t *)to)[e * run.step] = zero ? 0 : ((const uint8_t *)from)[e * run.step];
+        else
+            XM_EACH_IN_RUN (e, run)
+                ((uint32_t *)to)[e * run.step] = zero ? 0 : ((const uint32_t *)from)[e * run.step];
+    }
 }
 
 /* From the lowest limb up. Each limb of C waits for the next of the sum, whose bits it takes. */
@@ -162,10 +188,13 @@ XM_INLINE void xm_combine_entries(const xm_combine *task, size_t i, size_t j, si
 {
     xm_combine_run run = {xm_at(&task->a, row, col),
                           xm_at(&task->c, i * task->rows + row, j * task->cols + col), count, step};
-    if (task->modulus)
-        xm_combine_mod(task, xm_combine_terms(task, i, j), run);
+    xm_terms terms = xm_combine_terms(task, i, j);
+    if (xm_combine_is_copy(task, terms))
+        xm_combine_copy(task, terms, run);
+    else if (task->modulus)
+        xm_combine_mod(task, terms, run);
     else
-        xm_combine_exactly(task, xm_combine_terms(task, i, j), run);
+        xm_combine_exactly(task, terms, run);
 }
 
 #endif

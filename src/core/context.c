@@ -259,6 +259,7 @@ __attribute__((format(printf, 3, 4))) static void append(char *text, size_t size
 static void describe_poly_method(char *text, size_t size, const xm_report *report)
 {
     static const char *const methods[XM_POLY_METHODS] = {
+        [XM_POLY_WORDS] = "schoolbook on words",
         [XM_POLY_KRONECKER] = "Kronecker substitution",
         [XM_POLY_TOEPLITZ] = "block Toeplitz matrix",
         [XM_POLY_SCHEME] = "sums of coefficients",
@@ -303,7 +304,7 @@ void xm_ctx_describe_plan(char *text, size_t size, const exm_ctx *ctx)
         append(text, size, "%s: ", report->algorithm);
     if (report->poly_method)
         describe_poly_method(text, size, report);
-    if (report->poly_method != XM_POLY_NTT)
+    if (!report->poly_method || report->poly_products)
         describe_lowering(text, size, report);
     if (report->outliers)
         append(text, size, ", %zu outsized %s apart", report->outliers,
@@ -383,6 +384,7 @@ size_t xm_ctx_allocations(const exm_ctx *ctx)
 
 const char *xm_lowering_name(xm_lowering lowering)
 {
-    static const char *const names[XM_LOWERINGS] = {"direct", "digits", "modulus", "crt", "crt14", "ntt"};
+    static const char *const names[XM_LOWERINGS] = {"direct", "digits", "modulus",
+                                                    "crt",    "crt14",  "ntt"};
     return names[lowering];
 }

@@ -20,7 +20,8 @@ typedef enum {
 /* The ways to take a product of polynomial matrices to products over Z or Z/n. */
 typedef enum {
     XM_POLY_NONE,
-    XM_POLY_KRONECKER,     /* one product of wide integers; only on the CPU */
+    XM_POLY_WORDS,         /* the schoolbook on machine words; only on the CPU */
+    XM_POLY_KRONECKER,     /* one product of wide integers; likewise */
     XM_POLY_TOEPLITZ,      /* the schoolbook, as products by a block Toeplitz matrix */
     XM_POLY_SCHEME,        /* Karatsuba's three products, or five for x^4 - 1 */
     XM_POLY_POINTS,        /* evaluation at small integers, in the ring */

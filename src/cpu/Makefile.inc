@@ -1,7 +1,7 @@
 libinternal_la_SOURCES += \
     src/cpu/cpu.c src/cpu/cpu.h src/cpu/direct.c src/cpu/isa.c src/cpu/limbs.c \
     src/cpu/naive.c \
-    src/cpu/combine.c \
+    src/cpu/combine.h \
     src/cpu/kernels.h src/cpu/vector.h src/cpu/encode.h src/cpu/multiply.h src/cpu/decode.h \
     src/cpu/dots.h src/cpu/words.h src/cpu/portable.h src/cpu/avx512.h src/cpu/generic.c
 libinternal_la_SOURCES += \

@@ -54,9 +54,10 @@ XM_INLINE lane floor_of(real x)
     return (lane)(_mm256_floor_pd(x) + 0x1p52) ^ BITS_OF_2_TO_52;
 }
 
+#include "cpu/combine.h"
 #include "cpu/schoolbook.h"
 #include "cpu/sums.h"
 
-const xm_limb_kernels xm_avx2_limb_kernels = {add,           add_mod,       shift,  compare,
-                                              measure,       multiply,      divide, WIDE_LANES,
-                                              WIDEST_FACTOR, WIDEST_DIVISOR};
+const xm_limb_kernels xm_avx2_limb_kernels = {add,        add_mod,       shift,         compare,
+                                              measure,    multiply,      divide,        combine,
+                                              WIDE_LANES, WIDEST_FACTOR, WIDEST_DIVISOR};

@@ -51,9 +51,10 @@ XM_INLINE lane floor_of(real x)
     return (lane)_mm512_cvttpd_epu64(x);
 }
 
+#include "cpu/combine.h"
 #include "cpu/schoolbook.h"
 #include "cpu/sums.h"
 
-const xm_limb_kernels xm_avx512_limb_kernels = {add,           add_mod,       shift,  compare,
-                                                measure,       multiply,      divide, WIDE_LANES,
-                                                WIDEST_FACTOR, WIDEST_DIVISOR};
+const xm_limb_kernels xm_avx512_limb_kernels = {add,        add_mod,       shift,         compare,
+                                                measure,    multiply,      divide,        combine,
+                                                WIDE_LANES, WIDEST_FACTOR, WIDEST_DIVISOR};

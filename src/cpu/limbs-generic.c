@@ -52,9 +52,10 @@ XM_INLINE lane floor_of(real x)
     return (lane)(int64_t)x;
 }
 
+#include "cpu/combine.h"
 #include "cpu/schoolbook.h"
 #include "cpu/sums.h"
 
-const xm_limb_kernels xm_generic_limb_kernels = {add,           add_mod,       shift,  compare,
-                                                 measure,       multiply,      divide, WIDE_LANES,
-                                                 WIDEST_FACTOR, WIDEST_DIVISOR};
+const xm_limb_kernels xm_generic_limb_kernels = {add,        add_mod,       shift,         compare,
+                                                 measure,    multiply,      divide,        combine,
+                                                 WIDE_LANES, WIDEST_FACTOR, WIDEST_DIVISOR};

@@ -281,3 +281,14 @@ exm_status xm_cpu_transpose(xm_backend *backend, const xm_planes *c, const xm_pl
                 &(transposition){*c, *a});
     return EXM_OK;
 }
+
+/* ---- Sums of coefficients ---- */
+
+exm_status xm_cpu_combine(xm_backend *backend, const xm_combine *job)
+{
+    size_t entries = xm_min(job->cols, XM_COMBINE_RUN) * job->across;
+    xm_pool_run(xm_cpu_of(backend)->pool,
+                job->rows * xm_div_up(job->cols, XM_COMBINE_RUN) * job->down,
+                20 + (double)(entries * job->a.width), limb_kernels(backend)->combine, job);
+    return EXM_OK;
+}

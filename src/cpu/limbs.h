@@ -46,7 +46,8 @@ typedef struct {
     xm_loop_body *compare, *measure;
     xm_loop_body *multiply; /* b is the narrower factor */
     xm_loop_body *divide;
-    size_t lanes;                         /* entries that the last two take at once */
+    xm_loop_body *combine;                /* of an xm_combine */
+    size_t lanes;                         /* entries that `multiply` and `divide` take at once */
     size_t widest_factor, widest_divisor; /* limbs of b, past which GMP is faster */
 } xm_limb_kernels;
 

@@ -5,6 +5,7 @@
 
 #include "poly/kronecker.h"
 #include "poly/sums.h"
+#include "poly/words.h"
 
 typedef struct {
     exm_ctx *ctx;
@@ -70,11 +71,37 @@ static exm_status run_main_step(const product *p, const xm_planes views[3])
     return run_step(p, &p->plan->main, views[RESULT], views[LEFT], views[RIGHT]);
 }
 
-/* ---- Kronecker's substitution ---- */
+/* ---- Methods that give the product over Z, or a number in its class ---- */
+
+static exm_status by_words(const product *p)
+{
+    const xm_poly_problem *q = p->problem;
+    xm_word_product job = {.a = p->a,
+                           .b = p->b,
+                           .a_length = q->a_length,
+                           .b_length = q->b_length,
+                           .a_bits = q->a_bits,
+                           .b_bits = q->b_bits};
+    size_t words = p->a.rows * p->a.cols + p->b.rows * p->b.cols;
+    void *memory;
+    XM_TRY(xm_device_staging(&memory, &p->ctx->devices[XM_HOST], words * sizeof *job.words));
+    XM_TRY(allocate_result(&job.c, p, p->plan->bits, xm_ring_integers()));
+    job.words = memory;
+    xm_multiply_words(p->ctx->pool, &job);
+    return EXM_OK;
+}
+
+static exm_status by_transforms(const product *p)
+{
+    const xm_poly_plan *plan = p->plan;
+    xm_planes c;
+    XM_TRY(allocate_result(&c, p, plan->ntt.joined_bits, xm_ring_integers()));
+    return xm_ntt_run(p->ctx, p->place, &plan->ntt, &plan->transforms, &c, &p->a, &p->b);
+}
 
 static exm_status by_kronecker(const product *p)
 {
-    size_t slot = p->plan->slot;
+    size_t slot = p->plan->bits;
     xm_planes values[3], c;
     XM_TRY(stage_main_step(values, p));
     xm_kronecker_pack(p->ctx->pool, &values[LEFT], &p->a, slot);
@@ -142,7 +169,7 @@ static exm_status by_scheme(const product *p)
 {
     const xm_poly_problem *q = p->problem;
     const xm_scheme *scheme = p->plan->scheme;
-    const exm_ring *base = q->ring->base;
+    const exm_ring *base = q->ring->stacked;
     xm_planes values[3], c;
     XM_TRY(stage_main_step(values, p));
     XM_TRY(xm_sum_blocks(p->ctx, p->place, weighted(values[LEFT], p->a, q->m, scheme->forward),
@@ -204,13 +231,15 @@ static exm_status by_points(const product *p)
 exm_status xm_poly_run(xm_store *c, xm_store *a, xm_store *b, const xm_poly_problem *problem,
                        const xm_poly_plan *plan, xm_place place)
 {
-    if (plan->method == XM_POLY_NTT)
-        return xm_ntt_product(c, a, b, &plan->ntt, place);
     product p = {.ctx = c->ctx, .place = place, .problem = problem, .plan = plan, .c = c};
     xm_store_clear(c);
     XM_TRY(xm_store_read(&p.a, a, place));
     XM_TRY(xm_store_read(&p.b, b, place));
     switch (plan->method) {
+    case XM_POLY_WORDS:
+        return by_words(&p);
+    case XM_POLY_NTT:
+        return by_transforms(&p);
     case XM_POLY_KRONECKER:
         return by_kronecker(&p);
     case XM_POLY_TOEPLITZ:

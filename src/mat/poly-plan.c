@@ -5,10 +5,16 @@
 
 #include "poly/kronecker.h"
 #include "poly/sums.h"
+#include "poly/words.h"
 
 /* Limits on the matrices of evaluation, which GMP takes about 0.2 us an entry to make, and on a
  * band of a Toeplitz matrix that is more than one coefficient high. */
 enum { MAX_POINTS = 1024, MAX_TABLE_BYTES = 16 << 20, MAX_BAND_BYTES = 1 << 30 };
+
+/* Nanoseconds on one thread: for a product of words, and one whose sum soon needs a third word; for
+ * a word gathered, a dot product stored, and a slot of Kronecker's and each of its limbs. */
+static const double WORD_PRODUCT = 0.55, CARRIED_PRODUCT = 1, WORD_READ = 1.5, DOT = 6, SLOT = 3,
+                    SLOT_LIMB = 2;
 
 typedef struct {
     const exm_ctx *ctx;
@@ -71,8 +77,9 @@ static bool is_wanted(const planner *s, xm_poly_method method)
 static void consider(const planner *s, xm_poly_plan *plan)
 {
     const xm_poly_problem *p = s->p;
-    if (plan->lifted || (s->wrapped && plan->length > s->wrapped))
-        plan->seconds += sum_seconds(s, plan->length, p->m, p->n, 1,
+    bool unpriced = plan->lifted && plan->method != XM_POLY_NTT; /* whose price has the reduction */
+    if (unpriced || (s->wrapped && plan->length > s->wrapped))
+        plan->seconds += sum_seconds(s, 1, plan->length * p->m, p->n, 1,
                                      plan->lifted ? exact_bits(s) : s->base->bits + 2, s->base);
     bool wanted = is_wanted(s, plan->method), have_wanted = is_wanted(s, s->best->method);
     bool better = wanted == have_wanted ? plan->seconds < s->best->seconds : wanted;
@@ -92,20 +99,44 @@ static void start(xm_poly_plan *plan, xm_poly_method method, size_t length, exm_
     plan->lifted = false;
     plan->seconds = 0;
     plan->working = working;
+    plan->main.problem.members = 0;
 }
 
 /* ---- The methods ---- */
+
+/* Whether the methods that use neither the engine nor transforms may run. */
+static bool allows_host_arithmetic(const planner *s)
+{
+    return s->place == XM_HOST && s->ctx->algorithm != XM_RESIDUE;
+}
+
+static void plan_words(const planner *s)
+{
+    const xm_poly_problem *p = s->p;
+    if (!allows_host_arithmetic(s) || xm_max(p->a_bits, p->b_bits) > XM_WORD_BITS)
+        return;
+    xm_poly_plan plan;
+    start(&plan, XM_POLY_WORDS, s->length, NULL);
+    plan.bits = exact_bits(s);
+    plan.lifted = xm_ring_is_modular(s->base);
+    double products = (double)(p->m * p->a_length) * (double)(p->k * p->b_length) * (double)p->n;
+    double read = (double)p->k * (double)(p->m * p->a_length + p->n * p->b_length);
+    double written = (double)(p->m * s->length) * (double)p->n;
+    double each = p->a_bits + p->b_bits > 124 ? CARRIED_PRODUCT : WORD_PRODUCT;
+    plan.seconds = 1e-9 * xm_pool_shared_time(s->ctx->pool,
+                                              each * products + WORD_READ * read + DOT * written);
+    consider(s, &plan);
+}
 
 static void plan_kronecker(const planner *s)
 {
     const xm_poly_problem *p = s->p;
     size_t slot = exact_bits(s);
-    if (s->place != XM_HOST || s->ctx->algorithm == XM_RESIDUE ||
-        xm_size_mul(s->length + 2, slot) >= XM_MAX_BITS / 2)
+    if (!allows_host_arithmetic(s) || xm_size_mul(s->length + 2, slot) >= XM_MAX_BITS / 2)
         return;
     xm_poly_plan plan;
     start(&plan, XM_POLY_KRONECKER, s->length, xm_ring_keep(xm_ring_integers()));
-    plan.slot = slot;
+    plan.bits = slot;
     plan.lifted = xm_ring_is_modular(s->base);
     plan_step(&plan, &plan.main, s,
               (xm_problem){1, p->m, p->k, p->n, xm_packed_bits(p->a_length, p->a_bits, slot),
@@ -114,7 +145,8 @@ static void plan_kronecker(const planner *s)
     double slots =
         m * k * (double)p->a_length + k * n * (double)p->b_length + m * n * (double)s->length;
     plan.seconds +=
-        1e-9 * xm_pool_shared_time(s->ctx->pool, slots * (2 + 2 * (double)xm_limbs_for(slot)));
+        1e-9 *
+        xm_pool_shared_time(s->ctx->pool, slots * (SLOT + SLOT_LIMB * (double)xm_limbs_for(slot)));
     consider(s, &plan);
 }
 
@@ -279,20 +311,21 @@ static void plan_ntt(const planner *s)
     const xm_backend *backend = s->ctx->devices[s->place].backend;
     xm_poly_plan plan;
     start(&plan, XM_POLY_NTT, s->length, NULL);
-    plan.ntt = (xm_ntt_problem){1,
-                                p->m,
-                                p->k,
-                                p->n,
-                                p->a_length,
-                                p->b_length,
-                                p->a_bits,
-                                p->b_bits,
-                                s->base,
-                                .threads = xm_pool_threads(s->ctx->pool),
-                                .workspace = s->ctx->overrides.workspace};
-    xm_ntt_plan priced;
-    xm_ntt_plan_product(&priced, &plan.ntt, s->place == XM_GPU ? "cublas" : backend->kernels);
-    plan.seconds = priced.seconds;
+    plan.transforms = (xm_ntt_problem){1,
+                                       p->m,
+                                       p->k,
+                                       p->n,
+                                       p->a_length,
+                                       p->b_length,
+                                       p->a_bits,
+                                       p->b_bits,
+                                       s->base,
+                                       .threads = xm_pool_threads(s->ctx->pool),
+                                       .workspace = s->ctx->overrides.workspace};
+    xm_ntt_plan_product(&plan.ntt, &plan.transforms,
+                        s->place == XM_GPU ? "cublas" : backend->kernels);
+    plan.seconds = plan.ntt.seconds;
+    plan.lifted = xm_ring_is_modular(s->base);
     consider(s, &plan);
 }
 
@@ -307,9 +340,10 @@ void xm_poly_plan_product(xm_poly_plan *plan, const exm_ctx *ctx, xm_place place
         void (*plan)(const planner *s);
         double worthwhile;
     } methods[] = {
-        {XM_POLY_KRONECKER, plan_kronecker, 0},
-        {XM_POLY_TOEPLITZ, plan_toeplitz, 5e-6},
-        {XM_POLY_SCHEME, plan_scheme, 5e-6},
+        {XM_POLY_WORDS, plan_words, 0},
+        {XM_POLY_KRONECKER, plan_kronecker, 3e-6},
+        {XM_POLY_TOEPLITZ, plan_toeplitz, 10e-6},
+        {XM_POLY_SCHEME, plan_scheme, 10e-6},
         {XM_POLY_NTT, plan_ntt, 15e-6},
         {XM_POLY_POINTS, plan_points, 50e-6},
         {XM_POLY_ROOTS, plan_roots, 100e-6},
@@ -320,7 +354,7 @@ void xm_poly_plan_product(xm_poly_plan *plan, const exm_ctx *ctx, xm_place place
     planner s = {.ctx = ctx,
                  .place = place,
                  .p = p,
-                 .base = p->ring->base,
+                 .base = p->ring->stacked,
                  .length = length,
                  .terms = p->k * xm_min(p->a_length, p->b_length),
                  .wrapped = p->ring->wrap && !p->whole && length > degree ? degree : 0,

@@ -27,10 +27,10 @@ typedef struct {
     bool lifted;   /* that product is over Z, and has still to be reduced mod n */
     double seconds;
 
-    xm_step main;      /* for all methods but XM_POLY_NTT */
+    xm_step main;      /* of no members, for words and transforms */
     exm_ring *working; /* a reference to the ring of the main step */
     union {
-        size_t slot; /* bits, in Kronecker's substitution */
+        size_t bits; /* of the product over Z, by words or in Kronecker's slots */
         struct {
             size_t band, window; /* coefficients of C made at once, and those of B that it takes */
         };
@@ -39,7 +39,10 @@ typedef struct {
             xm_points points;
             xm_step evaluate[2], interpolate;
         };
-        xm_ntt_problem ntt;
+        struct {
+            xm_ntt_problem transforms;
+            xm_ntt_plan ntt;
+        };
     };
 } xm_poly_plan;
 

@@ -19,7 +19,7 @@ static exm_status settle(xm_store *a, size_t length, bool lifted, const exm_ring
     if (too_long && ring->wrap)
         return xm_poly_fold(a, length, ring, place);
     if (lifted)
-        XM_TRY(xm_reduce_coefficients(a, ring->base, place));
+        XM_TRY(xm_reduce_coefficients(a, ring->stacked, place));
     return too_long ? xm_poly_remainder(a, length, ring, place) : EXM_OK;
 }
 
@@ -56,10 +56,10 @@ static xm_place choose(xm_poly_plan *plan, const xm_poly_problem *p, xm_store *a
 static xm_report report_of(const xm_poly_plan *plan, const exm_ctx *ctx, xm_place place)
 {
     xm_report report = {.on_gpu = place == XM_GPU, .kernels = ctx->devices[place].backend->kernels};
-    if (plan->method != XM_POLY_NTT)
+    if (plan->main.problem.members)
         report = xm_report_of(&plan->main.plan, place);
     report.poly_method = plan->method;
-    report.poly_products = plan->method == XM_POLY_NTT ? 0 : plan->main.problem.members;
+    report.poly_products = plan->main.problem.members;
     report.predicted = plan->seconds;
     return report;
 }

@@ -62,7 +62,7 @@ static double plan_table(xm_step *step, const division *d, size_t table_bits)
 {
     return xm_plan_step(step, d->ctx, d->place,
                         (xm_problem){1, d->degree, d->a.rows, d->a.cols, table_bits, d->bits,
-                                     .ring = d->ring->base});
+                                     .ring = d->ring->stacked});
 }
 
 static exm_status by_table(division *d)
@@ -129,7 +129,7 @@ static exm_status scale(xm_store *c, const division *d, xm_store *constant, xm_p
     if (status == EXM_OK)
         status = xm_poly_run(c, &a, &b, &problem, &plan, d->place);
     if (status == EXM_OK && plan.lifted)
-        status = xm_reduce_coefficients(c, d->ring->base, d->place);
+        status = xm_reduce_coefficients(c, d->ring->stacked, d->place);
     xm_poly_plan_clear(&plan);
     xm_store_clear(&a);
     return status;
@@ -152,7 +152,7 @@ static exm_status subtract_multiple(division *d, xm_store *quotient, xm_store *m
     xm_map subtract = {.operation = XM_SUB,
                        .a = xm_window(&d->a, 0, 0, d->degree, d->a.cols),
                        .b = xm_window(&t, 0, 0, d->degree, d->a.cols)};
-    XM_TRY(xm_get_modulus(&subtract.modulus, device, d->ring->base));
+    XM_TRY(xm_get_modulus(&subtract.modulus, device, d->ring->stacked));
     XM_TRY(allocate_result(&subtract.c, d, bits));
     return XM_RUN(device, map, &subtract);
 }

@@ -1,10 +1,12 @@
-/* The CPU's sums of coefficients, in runs along the rows of each block. */
+/* The CPU's sums of coefficients, in runs along the rows of each block. The compiler vectorises
+ * them for the instruction set that includes this. */
+#ifndef XM_CPU_COMBINE_H
+#define XM_CPU_COMBINE_H
+
 #include "core/combine.h"
 
-#include "cpu/cpu.h"
-
 /* Items are runs of the first block, each in every block: so A's run is read from cache. */
-static void combine_runs(const void *argument, size_t begin, size_t end, void *scratch)
+static void combine(const void *argument, size_t begin, size_t end, void *scratch)
 {
     (void)scratch;
     const xm_combine job = *(const xm_combine *)argument; /* a copy, which no store can alias */
@@ -23,11 +25,4 @@ static void combine_runs(const void *argument, size_t begin, size_t end, void *s
     }
 }
 
-exm_status xm_cpu_combine(xm_backend *backend, const xm_combine *job)
-{
-    size_t entries = xm_min(job->cols, XM_COMBINE_RUN) * job->across;
-    xm_pool_run(xm_cpu_of(backend)->pool,
-                job->rows * xm_div_up(job->cols, XM_COMBINE_RUN) * job->down,
-                20 + 2 * (double)(entries * job->a.width), combine_runs, job);
-    return EXM_OK;
-}
+#endif
