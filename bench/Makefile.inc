@@ -8,7 +8,8 @@ noinst_PROGRAMS += bench/exactmat-scaling
 bench_exactmat_scaling_SOURCES = bench/scaling.c bench/timing.c bench/timing.h
 bench_exactmat_scaling_LDADD = libinternal.la
 
-EXTRA_DIST += bench/studies.py bench/study/__init__.py bench/study/frame.py bench/study/floats.py
+EXTRA_DIST += bench/studies.py bench/study/__init__.py bench/study/frame.py bench/study/floats.py \
+    bench/study/scaling.py
 
 noinst_PROGRAMS += bench/exactmat-floats
 bench_exactmat_floats_SOURCES = \
