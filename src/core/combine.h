@@ -74,8 +74,11 @@ typedef struct {
 } xm_combine_run;
 
 #ifdef __CUDA_ARCH__ /* a constant count keeps the sums in registers */
-#define XM_EACH_IN_RUN(e, run) \
-    _Pragma("unroll") for (size_t e = 0; e < XM_COMBINE_RUN; e++) if (e < (run).count)
+#define XM_EACH_IN_RUN(e, run)                                                          \
+    _Pragma("unroll") for (size_t e = 0; e < XM_COMBINE_RUN; e++) if (e >= (run).count) \
+    {                                                                                   \
+    }                                                                                   \
+    else
 #else
 #define XM_EACH_IN_RUN(e, run) for (size_t e = 0; e < (run).count; e++)
 #endif
