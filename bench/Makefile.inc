@@ -24,6 +24,11 @@ bench_exactmat_floats_LDADD += gpu/bench/librungs.la $(CUDA_LIBS)
 endif
 
 if HAVE_FLINT
+noinst_PROGRAMS += bench/exactmat-poly-batch
+bench_exactmat_poly_batch_SOURCES = bench/poly-batch.c bench/timing.c bench/timing.h
+bench_exactmat_poly_batch_CPPFLAGS = $(AM_CPPFLAGS) $(FLINT_CPPFLAGS)
+bench_exactmat_poly_batch_LDADD = libinternal.la $(FLINT_LIBS)
+
 noinst_PROGRAMS += bench/exactmat-bench
 bench_exactmat_bench_SOURCES = \
     bench/main.c \
