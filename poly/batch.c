@@ -5,6 +5,8 @@
  */
 #include "poly/batch.h"
 
+static const xm_planes none = {0};
+
 /* The limbs of `length` slots of `numbers`, as a batch. */
 static xm_planes slots_of(const xm_planes *numbers, size_t length, size_t slot)
 {
@@ -134,7 +136,6 @@ exm_status xm_batch_mul(xm_store *c, xm_store *a, xm_store *b, const exm_ring *r
 /* A limb of zeros on top makes the integers positive. */
 static exm_status concatenate(xm_planes *numbers, packing *p, xm_store *a)
 {
-    const xm_planes none = {0};
     size_t length = a->layout.rows, limbs = xm_size_mul(length, p->slot);
     xm_planes coeffs;
     XM_TRY(check_width(limbs));
@@ -156,33 +157,54 @@ static void pack_distances(const void *argument, const xm_planes *piece, size_t 
     (void)row;
     const distances *d = argument;
     for (size_t j = 0; j < piece->cols; j++)
-        xm_entry_set_limb(piece, j, (uint32_t)(32 * d->slot * d->slots[col + j]));
+        xm_entry_set_limb(
+            piece, j, (uint32_t)xm_min(xm_size_mul(32 * d->slot, d->slots[col + j]), UINT32_MAX));
 }
 
-static exm_status shift(xm_store *c, packing *p, xm_store *a, ptrdiff_t up, const size_t *down)
+static exm_status shift_each(xm_store *c, packing *p, xm_store *a, ptrdiff_t up, const size_t *down)
 {
     size_t length = c->layout.rows;
+    xm_store *bits = temporary(p, 1, p->count, 4);
     xm_map map = {.operation = XM_SHIFT, .shift = up * (int64_t)(32 * p->slot)};
     XM_TRY(concatenate(&map.a, p, a));
     XM_TRY(new_numbers(&map.c, temporary(p, 1, p->count, 4), p, xm_size_mul(length, p->slot)));
-    if (down) {
-        xm_store *bits = temporary(p, 1, p->count, 4);
-        XM_TRY(xm_store_pack(bits, p->place, 33,
-                             (xm_visitor){pack_distances, &(distances){down, p->slot}}));
-        XM_TRY(xm_store_read(&map.b, bits, p->place));
-    }
+    XM_TRY(xm_store_pack(bits, p->place, 33,
+                         (xm_visitor){pack_distances, &(distances){down, p->slot}}));
+    XM_TRY(xm_store_read(&map.b, bits, p->place));
     XM_TRY(XM_RUN(xm_store_device(a, p->place), map, &map));
     xm_planes coeffs;
     XM_TRY(xm_store_allocate(&coeffs, c, p->place, a->bits));
-    c->loose = true;
-    return run(p, XM_COPY, coeffs, slots_of(&map.c, length, p->slot), (xm_planes){0});
+    return run(p, XM_COPY, coeffs, slots_of(&map.c, length, p->slot), none);
+}
+
+static exm_status shift_all(xm_store *c, const packing *p, xm_store *a, ptrdiff_t up)
+{
+    size_t to_row = up > 0 ? (size_t)up : 0, from_row = up < 0 ? (size_t)-up : 0;
+    if (to_row >= c->layout.rows || from_row >= a->layout.rows)
+        return EXM_OK;
+    size_t rows = xm_min(c->layout.rows - to_row, a->layout.rows - from_row);
+    xm_planes to, from;
+    XM_TRY(xm_store_read(&from, a, p->place));
+    XM_TRY(xm_store_allocate(&to, c, p->place, a->bits));
+    if (rows < to.rows)
+        XM_TRY(run(p, XM_COPY, to, none, none));
+    return run(p, XM_COPY, xm_window(&to, to_row, 0, rows, p->count),
+               xm_window(&from, from_row, 0, rows, p->count), none);
 }
 
 exm_status xm_batch_shift(xm_store *c, size_t length, xm_store *a, ptrdiff_t up, const size_t *down)
 {
     packing p = start(a, xm_store_place(a), a->bits);
     xm_store *result = temporary(&p, length, p.count, a->layout.limb_size);
-    return finish(&p, c, result, xm_store_is_zero(a) ? EXM_OK : shift(result, &p, a, up, down));
+    result->loose = true;
+    if (xm_store_is_zero(a))
+        return finish(&p, c, result, EXM_OK);
+    size_t alike = 0;
+    while (down && alike < p.count && down[alike] == down[0])
+        alike++;
+    if (down && alike < p.count)
+        return finish(&p, c, result, shift_each(result, &p, a, up, down));
+    return finish(&p, c, result, shift_all(result, &p, a, down ? up - (ptrdiff_t)*down : up));
 }
 
 static exm_status find_lengths(size_t *lengths, packing *p, xm_store *a)
@@ -191,7 +213,7 @@ static exm_status find_lengths(size_t *lengths, packing *p, xm_store *a)
     xm_planes numbers, bits;
     XM_TRY(concatenate(&numbers, p, a));
     XM_TRY(xm_store_allocate(&bits, found, p->place, 33));
-    XM_TRY(run(p, XM_BITS, bits, numbers, (xm_planes){0}));
+    XM_TRY(run(p, XM_BITS, bits, numbers, none));
     XM_TRY(xm_store_read(&bits, found, XM_HOST));
     for (size_t i = 0; i < p->count; i++)
         lengths[i] = xm_div_up(xm_stored_limb(&bits, i, 0), 32 * p->slot);

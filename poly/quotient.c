@@ -7,13 +7,14 @@
 
 #include "core/convert.h"
 #include "poly/batch.h"
+#include "poly/sums.h"
 
 typedef struct {
     const exm_ring *ring;
     size_t count;
-    size_t *lengths;       /* of the divisors */
-    xm_store v;            /* the leading terms of their reciprocals */
-    xm_store top, product; /* scratch */
+    size_t *lengths; /* of the divisors */
+    xm_store v;      /* the leading terms of their reciprocals */
+    xm_store scratch;
 } division;
 
 /* ---- The first term ---- */
@@ -45,8 +46,8 @@ static exm_status invert_leading(division *d, xm_store *b)
 {
     atomic_size_t culprit = SIZE_MAX;
     inversion job = {.ring = d->ring, .culprit = &culprit};
-    XM_TRY(xm_batch_shift(&d->top, 1, b, 1, d->lengths));
-    XM_TRY(xm_store_read(&job.leading, &d->top, XM_HOST));
+    XM_TRY(xm_batch_shift(&d->scratch, 1, b, 1, d->lengths));
+    XM_TRY(xm_store_read(&job.leading, &d->scratch, XM_HOST));
     XM_TRY(xm_store_pack(&d->v, xm_store_place(b), d->ring->bits ? d->ring->bits : 2,
                          (xm_visitor){pack_inverses, &job}));
     if (culprit == SIZE_MAX)
@@ -60,33 +61,34 @@ static exm_status invert_leading(division *d, xm_store *b)
 
 /* ---- More terms ---- */
 
-/* C = A + B or A - B, at one length. */
-static exm_status sum(xm_store *c, xm_operation operation, xm_store *a, xm_store *b,
-                      const exm_ring *ring)
+/* A -= B, at one length. */
+static exm_status subtract(xm_store *a, xm_store *b, const exm_ring *ring)
 {
-    xm_store exact = xm_store_zero(a->ctx, a->layout.rows, a->layout.cols, 4);
-    XM_TRY(xm_store_map(&exact, xm_max(a->bits, b->bits) + 1, (xm_map){.operation = operation}, a,
-                        b, NULL));
-    xm_store_clear(c);
-    exm_status status = xm_store_reduce(c, &exact, ring);
-    xm_store_clear(&exact);
-    return status;
+    xm_store difference = xm_store_zero(a->ctx, a->layout.rows, a->layout.cols, ring->limb_size);
+    size_t bits = xm_bits_in_ring(ring, xm_max(a->bits, b->bits) + 1);
+    XM_TRY(xm_store_map(&difference, bits, (xm_map){.operation = XM_SUB}, a, b,
+                        bits == ring->bits ? ring : NULL));
+    difference.loose = true;
+    xm_store_move(a, &difference);
+    return EXM_OK;
 }
 
-/* Extends the reciprocal to `terms` terms: v becomes 2v - b v^2, with leading terms lined up. */
+/* Extends the reciprocal to `terms` terms. The leading terms of b v are 1, 0 ... 0 and then an
+ * error e, and the new terms are the leading ones of -e v. */
 static exm_status extend(division *d, xm_store *b, size_t terms)
 {
     if (terms == 1)
         return EXM_OK;
-    size_t known = xm_div_up(terms, 2);
+    size_t known = xm_div_up(terms, 2), fresh = terms - known;
+    xm_store *e = &d->scratch;
     XM_TRY(extend(d, b, known));
-    XM_TRY(xm_batch_shift(&d->top, terms, b, (ptrdiff_t)terms, d->lengths));
-    XM_TRY(xm_batch_mul(&d->product, &d->v, &d->v, d->ring));
-    XM_TRY(xm_batch_mul(&d->product, &d->product, &d->top, d->ring));
-    XM_TRY(xm_batch_shift(&d->product, terms, &d->product, 2 - 2 * (ptrdiff_t)known, NULL));
-    XM_TRY(xm_batch_shift(&d->v, terms, &d->v, (ptrdiff_t)(terms - known), NULL));
-    XM_TRY(sum(&d->product, XM_SUB, &d->v, &d->product, d->ring));
-    return sum(&d->v, XM_ADD, &d->v, &d->product, d->ring);
+    XM_TRY(xm_batch_shift(e, terms, b, (ptrdiff_t)terms, d->lengths));
+    XM_TRY(xm_batch_mul(e, e, &d->v, d->ring));
+    XM_TRY(xm_batch_shift(e, fresh, e, 1 - (ptrdiff_t)known, NULL));
+    XM_TRY(xm_batch_mul(e, e, &d->v, d->ring));
+    XM_TRY(xm_batch_shift(e, terms, e, 1 - (ptrdiff_t)known, NULL));
+    XM_TRY(xm_batch_shift(&d->v, terms, &d->v, (ptrdiff_t)fresh, NULL));
+    return subtract(&d->v, e, d->ring);
 }
 
 static exm_status divide(xm_store *q, division *d, xm_store *a, xm_store *b)
@@ -98,20 +100,20 @@ static exm_status divide(xm_store *q, division *d, xm_store *a, xm_store *b)
         shortest = xm_min(shortest, d->lengths[i]);
     size_t terms = a->layout.rows - shortest + 1;
     XM_TRY(extend(d, b, terms));
-    XM_TRY(xm_batch_mul(&d->product, a, &d->v, d->ring));
-    return xm_batch_shift(q, terms, &d->product, 2 - (ptrdiff_t)terms, d->lengths);
+    XM_TRY(xm_batch_shift(&d->scratch, terms, a, 1, d->lengths));
+    XM_TRY(xm_batch_mul(&d->scratch, &d->scratch, &d->v, d->ring));
+    return xm_batch_shift(q, terms, &d->scratch, 1 - (ptrdiff_t)terms, NULL);
 }
 
 exm_status xm_batch_quotient(xm_store *q, xm_store *a, xm_store *b, const exm_ring *ring)
 {
     size_t count = a->layout.cols;
     xm_store zero = xm_store_zero(a->ctx, 1, count, ring->limb_size);
-    division d = {ring, count, xm_malloc(count, sizeof *d.lengths), zero, zero, zero};
+    division d = {ring, count, xm_malloc(count, sizeof *d.lengths), zero, zero};
     XM_TRY(xm_allocated(d.lengths));
     exm_status status = divide(q, &d, a, b);
     xm_store_clear(&d.v);
-    xm_store_clear(&d.top);
-    xm_store_clear(&d.product);
+    xm_store_clear(&d.scratch);
     free(d.lengths);
     return status;
 }
