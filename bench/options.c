@@ -18,7 +18,7 @@ void options_help(void)
           "SHAPE is one side or MxKxN, BITS is one width or AxB, and KIND is mul, gram or host.\n"
           "LENGTH is for polynomials, as in Z[x]:64:64:L64 or Z/97[x]:32:L1000x4.\n"
           "N for a side or W for a width makes a line of growing cases, as in Z:N:64 or Z:256:W.\n"
-          "The suites are resident, cpu, poly, poly-cpu, shapes and sweep.\n"
+          "The suites are resident, cpu, poly, poly-cpu, shapes, wide and sweep.\n"
           "\n"
           "  --device NAME     auto, cpu, gpu or gpu:N\n"
           "  --threads COUNT   for exactmat, FLINT and OpenBLAS alike (every processor)\n"

@@ -5,26 +5,28 @@
 #include "bigint/ntt-tables.h"
 #include "bigint/ntt.h"
 
-/* Nanoseconds on one thread, or on the whole GPU. */
+enum { CACHE_PER_THREAD = 1 << 20 };
+
+/* Nanoseconds on one thread of a Xeon, or on a whole H100. */
 typedef struct {
     const char *kernels;
     bool is_gpu;
     double step;         /* a primitive */
     double butterfly;    /* of a transform */
-    double residue;      /* a point of a transformed sequence, for its passes through memory */
+    double residue;      /* a point of a transformed sequence, for each pass through memory */
     double multiply_add; /* of a pointwise product */
     double weight;       /* a limb times a constant, in splitting or in the CRT */
     double limb;         /* read from the planes or written to them */
 } machine;
 
 static const machine machines[] = {
-    {"generic", false, 100, 1.4, 1.5, 0.45, 0.7, 1.5},
-    {"neon", false, 100, 0.9, 1.2, 0.3, 0.4, 1.5}, /* not measured */
-    {"avx2", false, 100, 0.35, 0.9, 0.11, 0.2, 1.5},
-    {"avx512vnni", false, 100, 0.22, 0.8, 0.07, 0.12, 1.5},
-    {"amx", false, 100, 0.22, 0.8, 0.07, 0.12, 1.5},
-    {"cublas", true, 6000, 0.0003, 0.005, 0.00025, 0.0003, 0.002},
-    {"hopper", true, 6000, 0.0003, 0.005, 0.00025, 0.0003, 0.002},
+    {"generic", false, 100, 1.4, 0.3, 0.45, 0.5, 2},
+    {"neon", false, 100, 0.9, 0.3, 0.3, 0.35, 2}, /* not measured */
+    {"avx2", false, 100, 0.35, 0.3, 0.16, 0.17, 2},
+    {"avx512vnni", false, 100, 0.25, 0.3, 0.12, 0.12, 2},
+    {"amx", false, 100, 0.25, 0.3, 0.12, 0.12, 2},
+    {"cublas", true, 6000, 0.0002, 0.002, 0.00023, 0.00015, 0.002},
+    {"hopper", true, 6000, 0.0002, 0.002, 0.00023, 0.00015, 0.002},
 };
 
 static const machine *machine_for(const char *kernels)
@@ -133,7 +135,6 @@ static double workspace_limit(const xm_ntt_plan *plan, const xm_ntt_problem *p)
 /* Bands of members, and then of A's rows, repeat no transform. Any other cut does. */
 static void cut_into_tiles(xm_ntt_plan *plan, const xm_ntt_problem *p, const machine *cost)
 {
-    enum { CACHE_PER_THREAD = 1 << 20 };
     double limit = p->workspace ? (double)p->workspace : workspace_limit(plan, p);
     double band = cost->is_gpu ? limit : fmin(limit, (double)p->threads * CACHE_PER_THREAD);
     plan->members = 1;
@@ -160,13 +161,23 @@ static double tiles(size_t size, size_t tile)
     return (double)xm_div_up(size, tile);
 }
 
+/* What a residue's trips through memory come to. The CPU's are cheap while they stay in cache. */
+static double passes(const xm_ntt_plan *plan, const xm_ntt_problem *p, const machine *cost)
+{
+    if (!cost->is_gpu)
+        return plan->workspace > (size_t)4 * CACHE_PER_THREAD * p->threads ? 6 : 1;
+    if (plan->levels > XM_NTT_TILE_LEVELS)
+        return 2.5 + 1.5 * tiles(plan->levels - XM_NTT_TILE_LEVELS, 4);
+    return xm_ntt_is_convolution(plan, p) ? 1 : 2;
+}
+
 /* Transforming one entry's pieces, and converting its chunks by `weights` products a residue. */
-static double price_entry(const xm_ntt_plan *plan, const machine *cost, size_t pieces,
-                          size_t length, size_t chunks, size_t bits, size_t weights)
+static double price_entry(const xm_ntt_plan *plan, const xm_ntt_problem *p, const machine *cost,
+                          size_t pieces, size_t length, size_t chunks, size_t bits, size_t weights)
 {
     double residues = (double)(plan->primes << plan->levels) * (double)pieces;
     double points = (double)points_in(plan, length, chunks);
-    return residues * (cost->residue + cost->butterfly * plan->levels / 2) +
+    return residues * (cost->residue * passes(plan, p, cost) + cost->butterfly * plan->levels / 2) +
            points * (double)(plan->primes * weights) * cost->weight +
            (double)length * limbs_for(bits) * cost->limb;
 }
@@ -179,12 +190,12 @@ static void price(xm_ntt_plan *plan, const xm_ntt_problem *p, const machine *cos
     double b = k * n * (cuts > 1 ? rows : 1) * (p->shared_b ? 1 : members);
     size_t length = p->a_length + p->b_length - 1, pieces = plan->a_pieces + plan->b_pieces - 1;
 
-    double work = a * price_entry(plan, cost, plan->a_pieces, p->a_length, plan->a_chunks,
+    double work = a * price_entry(plan, p, cost, plan->a_pieces, p->a_length, plan->a_chunks,
                                   p->a_bits, 2 * xm_min(plan->chunk, xm_limbs_for(p->a_bits)));
-    work += b * price_entry(plan, cost, plan->b_pieces, p->b_length, plan->b_chunks, p->b_bits,
+    work += b * price_entry(plan, p, cost, plan->b_pieces, p->b_length, plan->b_chunks, p->b_bits,
                             2 * xm_min(plan->chunk, xm_limbs_for(p->b_bits)));
     work += members * m * n *
-            price_entry(plan, cost, pieces, length, plan->a_chunks + plan->b_chunks - 1,
+            price_entry(plan, p, cost, pieces, length, plan->a_chunks + plan->b_chunks - 1,
                         plan->joined_bits, plan->primes + 4);
 
     /* A small tile reuses little of what it loads. */

@@ -46,6 +46,13 @@ typedef struct {
  * takes any problem, in a few microseconds. */
 void xm_ntt_plan_product(xm_ntt_plan *plan, const xm_ntt_problem *problem, const char *kernels);
 
+/* Whether each sequence of A meets just one of B, so that a back end's `convolve` can serve. */
+static inline bool xm_ntt_is_convolution(const xm_ntt_plan *plan, const xm_ntt_problem *p)
+{
+    return p->m * p->k * p->n == 1 && plan->a_pieces + plan->b_pieces == 2 && !p->shared_b &&
+           plan->levels <= XM_NTT_TILE_LEVELS;
+}
+
 /* Replaces C by A B in the ring, of a_length + b_length - 1 coefficients, at an open place. Neither
  * operand is a zero store. C may be A or B. */
 exm_status xm_ntt_product(xm_store *c, xm_store *a, xm_store *b, const xm_ntt_problem *problem,

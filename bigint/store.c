@@ -1,6 +1,7 @@
 /* Planes that follow the work between the host and the GPU. */
 #include "bigint/store.h"
 
+#include "bigint/reduce.h"
 #include "bigint/tables.h"
 
 xm_store xm_store_zero(exm_ctx *ctx, size_t rows, size_t cols, size_t limb_size)
@@ -137,6 +138,18 @@ exm_status xm_store_mul(xm_store *c, size_t bits, xm_store *a, xm_store *b)
     return xm_store_map(c, bits, (xm_map){.operation = XM_MUL}, a, b, NULL);
 }
 
+static exm_status reduce(xm_store *c, xm_store *a, const exm_ring *ring)
+{
+    xm_place place = xm_store_place(a);
+    xm_planes from, to;
+    XM_TRY(xm_store_read(&from, a, place));
+    XM_TRY(xm_store_allocate(&to, c, place, ring->bits));
+    exm_status status = xm_reduce(c->ctx, place, &to, &from, ring);
+    if (status != EXM_OK)
+        xm_store_clear(c);
+    return status;
+}
+
 exm_status xm_store_reduce(xm_store *c, xm_store *a, const exm_ring *ring)
 {
     if (xm_store_is_zero(a) || xm_ring_is_trivial(ring))
@@ -144,7 +157,7 @@ exm_status xm_store_reduce(xm_store *c, xm_store *a, const exm_ring *ring)
     if (xm_ring_holds(ring, a->bits) && ring->limb_size == a->layout.limb_size)
         xm_store_move(c, a);
     else
-        XM_TRY(xm_store_map(c, ring->bits, (xm_map){.operation = XM_REDUCE}, a, NULL, ring));
+        XM_TRY(reduce(c, a, ring));
     c->loose = true;
     return EXM_OK;
 }

@@ -1,6 +1,7 @@
 /* Products by transforms below the matrix type: polynomials, batches, and plans made to order. */
 #include "bigint/ntt-tables.h"
 #include "bigint/ntt.h"
+#include "bigint/reduce.h"
 #include "harness/backends.h"
 #include "harness/dense.h"
 #include "mat/mat.h"
@@ -209,6 +210,53 @@ static void batches(void)
     }
 }
 
+/* Multiples of n up to the widest, plus the residues at which a quotient or its centring turns. */
+static dense *dividends(mpz_srcptr n, size_t bits)
+{
+    enum { MULTIPLES = 8, OFFSETS = 6 };
+    dense *a = dense_random(ring_named("Z"), MULTIPLES + 1, OFFSETS, bits);
+    dense_set_block(a, MULTIPLES, 0, dense_extremes(bits));
+    mpz_ptr half = integer(0), multiple = integer(0);
+    mpz_fdiv_q_2exp(half, n, 1);
+    for (size_t i = 0; i < MULTIPLES; i++) {
+        mpz_tdiv_q(multiple, i < 2 ? entry(a, MULTIPLES, i) : entry(a, i, 0), n);
+        mpz_mul(multiple, multiple, n);
+        for (size_t j = 0; j < OFFSETS; j++) {
+            mpz_ptr x = entry(a, i, j);
+            mpz_add(x, multiple, integer((long)j % 3 - 1));
+            if (j >= 3)
+                mpz_add(x, x, half);
+            while (mpz_sizeinbase(x, 2) >= bits)
+                (mpz_sgn(x) > 0 ? mpz_sub : mpz_add)(x, x, n);
+        }
+    }
+    return a;
+}
+
+static void reduction_by_products(void)
+{
+    static const char *const specs[] = {"Z/257",        "Z/(2^64-1)",   "Z/(2^95+1)",
+                                        "Z/(2^96-2)",   "Z/(2^8191+2)", "Z/(2^8192-1)",
+                                        "Z/(3*2^9000)", "Z/3^20000"};
+    EACH_CASE (i, 3 * COUNT(specs)) {
+        const exm_ring *ring = ring_named(specs[i / 3]);
+        size_t bits = xm_round_up(ring->bits * (1 + i % 3), 32);
+        const dense *a = dividends(modulus_of(ring), bits), *want = dense_over(ring, a);
+        note(NOTE_CASE, "%zu bits over %s", bits, specs[i / 3]);
+        EACH_BACKEND (be) {
+            xm_place place = be->is_gpu ? XM_GPU : XM_HOST;
+            xm_ctx_overrides(be->ctx)->outliers = XM_OUTLIERS_WIDEN;
+            exm_mat *x = upload(be->ctx, a), *c = matrix(be->ctx, ring, a->rows, a->cols);
+            xm_planes from, to;
+            MUST(xm_store_read(&from, &x->store, place));
+            MUST(xm_store_allocate(&to, &c->store, place, ring->bits));
+            c->store.loose = true;
+            OK(xm_reduce_by_products(be->ctx, place, &to, &from, ring));
+            EXPECT_MATRIX(c, want);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const test tests[] = {
@@ -221,6 +269,7 @@ int main(int argc, char **argv)
         TEST(polynomials),
         TEST(wide_coefficients),
         TEST(batches),
+        TEST(reduction_by_products),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }

@@ -35,6 +35,11 @@ XM_INLINE vec reduce(wide_vec even, wide_vec odd, const block *b)
     return lower(high_halves(even, odd) + p, p + p);
 }
 
+XM_INLINE uint32_t *result(const block *b, size_t row, size_t col)
+{
+    return b->c.data + row * b->c.line_stride + col * b->c.stride;
+}
+
 XM_INLINE void multiply_tile(const block *b, size_t row, size_t col, size_t at, size_t rows,
                              size_t cols)
 {
@@ -42,8 +47,10 @@ XM_INLINE void multiply_tile(const block *b, size_t row, size_t col, size_t at, 
     const uint32_t *x = b->a.data + row * b->a.line_stride + at;
     const uint32_t *y = b->b.data + col * b->b.line_stride + at;
     XM_UNROLL
-    for (size_t t = 0; t < rows * cols; t++)
+    for (size_t t = 0; t < rows * cols; t++) {
         even[t] = odd[t] = (wide_vec){0};
+        __builtin_prefetch(result(b, row + t / cols, col + t % cols) + at, 1, 1);
+    }
 
     for (size_t l = 0; l < b->depth;) {
         for (size_t stop = xm_min(l + XM_NTT_FOLD, b->depth); l < stop; l++) {
@@ -64,8 +71,7 @@ XM_INLINE void multiply_tile(const block *b, size_t row, size_t col, size_t at, 
 
     XM_UNROLL
     for (size_t t = 0; t < rows * cols; t++) {
-        uint32_t *to =
-            b->c.data + (row + t / cols) * b->c.line_stride + (col + t % cols) * b->c.stride + at;
+        uint32_t *to = result(b, row + t / cols, col + t % cols) + at;
         vec sum = reduce(even[t], odd[t], b);
         store(to, b->accumulate ? lower(sum + load(to), splat(2 * b->p)) : sum);
     }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "bigint/tables.h"
+#include "bigint/reduce.h"
 #include "mat/engine.h"
 #include "mat/wide.h"
 
@@ -197,13 +197,12 @@ static exm_status run_plan(product *p, const xm_planes *c)
 
 static exm_status run_in_two_stages(product *p, const xm_planes *c)
 {
-    xm_map reduce = {.operation = XM_REDUCE, .c = *c};
+    xm_planes planes;
     xm_store exact = xm_store_zero(p->a->ctx, c->rows, c->cols, 4);
-    XM_TRY(xm_get_modulus(&reduce.modulus, p->device, p->problem.ring));
-    XM_TRY(xm_store_allocate(&reduce.a, &exact, p->place, p->plan.exact_bits));
-    exm_status status = run_plan(p, &reduce.a);
+    XM_TRY(xm_store_allocate(&planes, &exact, p->place, p->plan.exact_bits));
+    exm_status status = run_plan(p, &planes);
     if (status == EXM_OK)
-        status = XM_RUN(p->device, map, &reduce);
+        status = xm_reduce(exact.ctx, p->place, c, &planes, p->problem.ring);
     xm_store_clear(&exact);
     return status;
 }

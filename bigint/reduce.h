@@ -1,0 +1,16 @@
+/* Reduction mod a ring's modulus, however wide that is. */
+#ifndef XM_BIGINT_REDUCE_H
+#define XM_BIGINT_REDUCE_H
+
+#include "core/context.h"
+
+/* c = a mod n, centred, on views of one shape at a place. They do not overlap, and n > 1. This may
+ * use the device's workspace. */
+exm_status xm_reduce(exm_ctx *ctx, xm_place place, const xm_planes *c, const xm_planes *a,
+                     const exm_ring *ring);
+
+/* Its method for a wide n. Here n > 256 is no power of two, and A has at least as many limbs. */
+exm_status xm_reduce_by_products(exm_ctx *ctx, xm_place place, const xm_planes *c,
+                                 const xm_planes *a, const exm_ring *ring);
+
+#endif
