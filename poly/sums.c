@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "bigint/reduce.h"
 #include "bigint/tables.h"
 
 /* An odd modulus halves its residues; an even one must be doubled beforehand. */
@@ -38,15 +39,14 @@ static exm_status sum_then_reduce(exm_ctx *ctx, xm_place place, xm_combine job, 
                                   const exm_ring *ring)
 {
     xm_device *device = &ctx->devices[place];
-    xm_map reduce = {.operation = XM_REDUCE, .c = job.c};
+    xm_planes reduced = job.c, sums;
     xm_store exact = xm_store_zero(ctx, job.c.rows, job.c.cols, 4);
-    XM_TRY(xm_get_modulus(&reduce.modulus, device, ring));
-    XM_TRY(xm_store_allocate(&reduce.a, &exact, place, bits));
-    job.c = reduce.a;
+    XM_TRY(xm_store_allocate(&sums, &exact, place, bits));
+    job.c = sums;
     job = with_long_rows(job);
     exm_status status = XM_RUN(device, combine, &job);
     if (status == EXM_OK)
-        status = XM_RUN(device, map, &reduce);
+        status = xm_reduce(ctx, place, &reduced, &sums, ring);
     xm_store_clear(&exact);
     return status;
 }

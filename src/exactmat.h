@@ -72,9 +72,9 @@ void exm_ctx_free(exm_ctx *ctx);
  * else every processor that the process may run on. */
 EXM_MUST_USE exm_status exm_ctx_set_threads(exm_ctx *ctx, int threads);
 
-/* "auto" lets the planner choose. "residue" forces plane products wherever entries are narrow
- * enough for them. The classical algorithms are "naive", "tiled", "recursive", "strassen" and
- * "winograd". */
+/* "auto" lets the planner choose. "residue" forces the residue engine: plane products or
+ * transforms, for entries of any width. The classical algorithms are "naive", "tiled", "recursive",
+ * "strassen" and "winograd". */
 EXM_MUST_USE exm_status exm_ctx_set_algorithm(exm_ctx *ctx, const char *algorithm);
 
 /* Waits for all queued work, and reports any fault in it. Reading a result waits by itself. */

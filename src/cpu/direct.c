@@ -1,4 +1,4 @@
-/* Products by plain limb arithmetic, for matrices too small, too skinny or too wide for planes. */
+/* Products by plain limb arithmetic, for matrices too small or too skinny for the engine. */
 #include <string.h>
 
 #include "core/convert.h"
