@@ -64,9 +64,9 @@ static long fourth_products(xm_plan plan)
     return (long)plan.products - 3 * moduli(plan);
 }
 
-static long is_direct(xm_plan plan)
+static long is_not_crt(xm_plan plan)
 {
-    return plan.lowering == XM_DIRECT;
+    return plan.lowering != XM_CRT;
 }
 
 /* Checks both sides of the first rise of the measure in low..high, and returns the upper side. */
@@ -138,7 +138,7 @@ static void random_entries_on_16_bit_primes(void)
 static void end_of_the_primes(void)
 {
     if (affordable("the end of the primes"))
-        check_step(size_at(NEAR_THE_END - SEARCHED), size_at(NEAR_THE_END + SEARCHED), is_direct,
+        check_step(size_at(NEAR_THE_END - SEARCHED), size_at(NEAR_THE_END + SEARCHED), is_not_crt,
                    CRT);
 }
 
