@@ -112,6 +112,7 @@ exm_status download(xm_backend *backend, unsigned slot, const xm_runs *from);
 exm_status map(xm_backend *backend, const xm_map *map);
 exm_status measure(xm_backend *backend, xm_extent *extent, const xm_planes *a);
 exm_status combine(xm_backend *backend, const xm_combine *job);
+exm_status divide(xm_backend *backend, size_t *zero, const xm_division *job);
 exm_status transpose(xm_backend *backend, const xm_planes *c, const xm_planes *a);
 exm_status direct(xm_backend *backend, const xm_planes *c, const xm_planes *a, const xm_planes *b);
 exm_status naive(xm_backend *backend, const xm_planes *c, const xm_planes *a, const xm_planes *b);

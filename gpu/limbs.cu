@@ -1,5 +1,8 @@
-/* The GPU's primitives that take each entry by itself: maps, measuring and transposition. */
-#include "gpu/gpu.cuh"
+/* The GPU's primitives that take each entry by itself: which kernel does each map, searches from
+ * the top limb, and transposition. */
+#include <utility>
+
+#include "gpu/limbs.cuh"
 
 namespace xm
 {
@@ -10,32 +13,104 @@ constexpr unsigned THREADS = 256;
 
 __global__ void map_entries(const __grid_constant__ xm_map map)
 {
-    XM_EACH_THREAD (index, map.c.rows * map.c.cols)
-        xm_map_entry(&map, index / map.c.cols, index % map.c.cols);
+    XM_EACH_THREAD (index, map.c.rows * map.c.cols) {
+        const auto [row, col] = position_of(map.c, index);
+        xm_map_entry(&map, row, col);
+    }
+}
+
+/* ---- Searches ---- */
+
+/* Few entries are cut into ranges of limbs, and each range of each has a thread. */
+struct search {
+    size_t entries, width, ranges, length;
+
+    search(const xm_planes &shape, size_t limbs) : entries(shape.rows * shape.cols), width(limbs)
+    {
+        constexpr size_t BUSY_THREADS = 1 << 16, SHORTEST = 32;
+        length = xm_max(xm_div_up(width, xm_div_up(BUSY_THREADS, entries)), SHORTEST);
+        ranges = xm_max(xm_div_up(width, length), 1);
+    }
+
+    __device__ size_t low(size_t index) const
+    {
+        return ranges == 1 ? 0 : index / entries * length;
+    }
+    __device__ size_t high(size_t index) const
+    {
+        return xm_min(low(index) + length, width);
+    }
+    __device__ size_t entry(size_t index) const
+    {
+        return ranges == 1 ? index : index % entries;
+    }
+};
+
+/* With several ranges, c starts at zero. */
+__global__ void search_entries(const search s, const __grid_constant__ xm_map map)
+{
+    XM_EACH_THREAD (index, s.entries * s.ranges) {
+        const auto [row, col] = position_of(map.c, s.entry(index));
+        size_t a = xm_operand_at(&map.a, row, col), b = xm_operand_at(&map.b, row, col);
+        size_t c = xm_at(&map.c, row, col);
+        uint32_t found = map.operation == XM_BITS
+                             ? xm_entry_length(&map.a, a, s.low(index), s.high(index))
+                             : xm_entry_order(&map, a, b, s.low(index), s.high(index));
+        if (s.ranges == 1)
+            xm_entry_set_limb(&map.c, c, found);
+        else if (found)
+            atomicMax(static_cast<uint32_t *>(map.c.data) + c, found);
+    }
+}
+
+exm_status search_all(const call &cuda, const xm_map &map)
+{
+    const search s(map.c, xm_max(map.a.width, map.b.width));
+    if (s.ranges > 1)
+        XM_TRY(map_limbs(cuda, {XM_COPY, map.c}));
+    return cuda.launch("a search", search_entries, blocks_for(s.entries * s.ranges, THREADS),
+                       THREADS, s, map);
 }
 
 struct found {
-    unsigned long long bits;
-    unsigned negative;
+    uint32_t length, negative;
 };
 
-__global__ void measure_entries(found *result, const __grid_constant__ xm_planes a)
+__global__ void measure_entries(found *result, const search s, const __grid_constant__ xm_planes a)
 {
-    unsigned long long bits = 1;
+    uint32_t length = 0;
     bool negative = false;
-    XM_EACH_THREAD (index, a.rows * a.cols) {
-        size_t at = xm_at(&a, index / a.cols, index % a.cols);
-        bits = xm_max(bits, xm_entry_length(&a, at, 0, a.width) + size_t(1));
+    XM_EACH_THREAD (index, s.entries * s.ranges) {
+        const auto [row, col] = position_of(a, s.entry(index));
+        size_t at = xm_at(&a, row, col);
+        length = max(length,
+                     xm_entry_length(&a, at, xm_max(s.low(index), length / 32), s.high(index)));
         negative |= xm_limb(&a, at, a.width) != 0;
     }
     for (unsigned distance = WARP / 2; distance > 0; distance /= 2)
-        bits = xm_max(bits, __shfl_xor_sync(ALL_LANES, bits, distance));
+        length = max(length, __shfl_xor_sync(ALL_LANES, length, distance));
     negative = __any_sync(ALL_LANES, negative);
     if (threadIdx.x % WARP == 0) {
-        atomicMax(&result->bits, bits);
+        atomicMax(&result->length, length);
         atomicOr(&result->negative, negative);
     }
 }
+
+/* Fills the start of the scratch with `byte`, lets `launch` change it, and waits to read it. */
+template <typename Answer, typename Launch>
+exm_status ask(const call &cuda, Answer *answer, int byte, const Launch &launch)
+{
+    XM_TRY(cuda.need_scratch());
+    cudaStream_t work = cuda.g.work;
+    XM_TRY(cuda.check(cudaMemsetAsync(cuda.g.scratch, byte, sizeof *answer, work), "queued work"));
+    XM_TRY(launch(static_cast<Answer *>(cuda.g.scratch)));
+    XM_TRY(cuda.check(
+        cudaMemcpyAsync(answer, cuda.g.scratch, sizeof *answer, cudaMemcpyDeviceToHost, work),
+        "queued work"));
+    return cuda.check(cudaStreamSynchronize(work), "queued work");
+}
+
+/* ---- Transposition ---- */
 
 /* A block takes squares of 32 x 32 limbs. In place, it reads below the diagonal and writes above.
  */
@@ -63,31 +138,71 @@ __global__ void transpose_squares(const __grid_constant__ xm_planes c,
 
 } // namespace
 
-exm_status map(xm_backend *backend, const xm_map *map)
+exm_status map(xm_backend *backend, const xm_map *job)
 {
     if (map->c.limb_size > 4)
         return copy_machine(backend, &map->c, &map->a);
     XM_CALL(backend);
-    return cuda.launch("limb arithmetic", map_entries,
-                       blocks_for(map->c.rows * map->c.cols, THREADS), THREADS, *map);
+    xm_map map = *job;
+    bool limbs = !has_bytes(map.c) && !has_bytes(map.a) && !has_bytes(map.b);
+    switch (map.operation) {
+    case XM_ADD:
+    case XM_SUB:
+    case XM_FLIP:
+        if (limbs && !map.modulus.width)
+            return add(cuda, map);
+        break;
+    case XM_RANDOM:
+        if (map.modulus.width)
+            break;
+        [[fallthrough]];
+    case XM_COPY:
+    case XM_SHIFT:
+        return map_limbs(cuda, map);
+    case XM_MUL:
+        if (map.a.width < map.b.width)
+            std::swap(map.a, map.b);
+        if (limbs && xm_gpu_multiplies_by_warps(map.c.rows * map.c.cols, map.a.width, map.b.width))
+            return multiply_by_warps(cuda, map);
+        if (limbs && map.b.width <= XM_GPU_THREAD_FACTOR)
+            return multiply_by_threads(cuda, map);
+        break;
+    case XM_REDUCE:
+        if (xm_division division = xm_as_division(&map);
+            limbs && !map.modulus.power_of_two && xm_gpu_divides(map.a.width, division.b.width))
+            return divide_by_threads(cuda, nullptr, division);
+        break;
+    case XM_BITS:
+    case XM_COMPARE:
+        return search_all(cuda, map);
+    default:
+        break;
+    }
+    return cuda.launch("limb arithmetic", map_entries, blocks_for(map.c.rows * map.c.cols, THREADS),
+                       THREADS, map);
 }
 
 exm_status measure(xm_backend *backend, xm_extent *extent, const xm_planes *a)
 {
     constexpr unsigned MOST_BLOCKS = 2048; /* so that the atomics are few */
     XM_CALL(backend);
-    XM_TRY(cuda.need_scratch());
-    found result, *on_device = static_cast<found *>(cuda.g.scratch);
-    cudaStream_t work = cuda.g.work;
-    XM_TRY(cuda.check(cudaMemsetAsync(on_device, 0, sizeof result, work), "measuring"));
-    XM_TRY(cuda.launch("measuring", measure_entries,
-                       min(blocks_for(a->rows * a->cols, THREADS), MOST_BLOCKS), THREADS, on_device,
-                       *a));
-    XM_TRY(
-        cuda.check(cudaMemcpyAsync(&result, on_device, sizeof result, cudaMemcpyDeviceToHost, work),
-                   "queued work"));
-    XM_TRY(cuda.check(cudaStreamSynchronize(work), "queued work"));
-    *extent = {result.bits, result.negative != 0};
+    const search s(*a, a->width);
+    unsigned blocks = min(blocks_for(s.entries * s.ranges, THREADS), MOST_BLOCKS);
+    found result;
+    XM_TRY(ask(cuda, &result, 0, [&](found *there) {
+        return cuda.launch("measuring", measure_entries, blocks, THREADS, there, s, *a);
+    }));
+    *extent = {size_t(result.length) + 1, result.negative != 0};
+    return EXM_OK;
+}
+
+exm_status divide(xm_backend *backend, size_t *zero, const xm_division *job)
+{
+    XM_CALL(backend);
+    unsigned long long first;
+    XM_TRY(ask(cuda, &first, 0xff,
+               [&](unsigned long long *there) { return divide_by_threads(cuda, there, *job); }));
+    *zero = first;
     return EXM_OK;
 }
 

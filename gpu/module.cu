@@ -108,6 +108,7 @@ const xm_primitives primitives = {
     .download = download,
     .map = map,
     .measure = measure,
+    .divide = divide,
     .combine = combine,
     .transpose = transpose,
     .direct = direct,

@@ -49,6 +49,14 @@ XM_INLINE size_t xm_direct_lanes(size_t k, size_t n)
  * operands whose widths add up to the third. Wider work is for the algorithms above this table. */
 enum { XM_GPU_THREAD_FACTOR = 32, XM_GPU_WARP_PRODUCT = 4100, XM_GPU_THREAD_DIVISION = 376 };
 
+/* Warps also take a narrow factor times a wide one, if threads would leave the device idle. */
+XM_INLINE bool xm_gpu_multiplies_by_warps(size_t entries, size_t a_width, size_t b_width)
+{
+    size_t narrower = xm_min(a_width, b_width), wider = xm_max(a_width, b_width);
+    return narrower > 0 && narrower + wider <= XM_GPU_WARP_PRODUCT &&
+           (narrower > XM_GPU_THREAD_FACTOR || (wider > 4 * XM_GPU_THREAD_FACTOR && entries < 8192));
+}
+
 XM_INLINE bool xm_gpu_divides(size_t a_width, size_t b_width)
 {
     return xm_max(a_width, b_width) + b_width <= XM_GPU_THREAD_DIVISION;
@@ -86,7 +94,8 @@ typedef struct {
     /* Limb arithmetic. `measure` waits for its answer. */
     exm_status (*map)(xm_backend *backend, const xm_map *map);
     exm_status (*measure)(xm_backend *backend, xm_extent *extent, const xm_planes *a);
-    /* Waits, and sets *zero to the index, by rows, of the first zero divisor, or to SIZE_MAX. */
+    /* Waits, and sets *zero to the index, by rows, of the first zero divisor, or to SIZE_MAX. The
+     * GPU takes planes of 32-bit limbs that xm_gpu_divides. */
     exm_status (*divide)(xm_backend *backend, size_t *zero, const xm_division *job);
     exm_status (*combine)(xm_backend *backend, const xm_combine *job);
     /* C = A^T, at the same width. If the two are one view, it mirrors the lower triangle. */
