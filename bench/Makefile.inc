@@ -46,3 +46,8 @@ bench_exactmat_bench_SOURCES = \
 bench_exactmat_bench_CPPFLAGS = $(AM_CPPFLAGS) $(FLINT_CPPFLAGS)
 bench_exactmat_bench_LDADD = libinternal.la $(FLINT_LIBS)
 endif
+
+noinst_PROGRAMS += bench/exactmat-batch
+bench_exactmat_batch_SOURCES = bench/batch.c bench/timing.c bench/timing.h
+bench_exactmat_batch_CPPFLAGS = $(AM_CPPFLAGS)
+bench_exactmat_batch_LDADD = libinternal.la

@@ -127,15 +127,7 @@ static exm_status map_at(xm_store *c, xm_place place, size_t bits, xm_map map, x
 exm_status xm_store_map(xm_store *c, size_t bits, xm_map map, xm_store *a, xm_store *b,
                         const exm_ring *ring)
 {
-    bool on_gpu = xm_store_place(a ? a : c) == XM_GPU || (b && xm_store_place(b) == XM_GPU);
-    return map_at(c, on_gpu ? XM_GPU : XM_HOST, bits, map, a, b, ring);
-}
-
-exm_status xm_store_mul(xm_store *c, size_t bits, xm_store *a, xm_store *b)
-{
-    if (xm_store_is_zero(a) || xm_store_is_zero(b))
-        return EXM_OK;
-    return xm_store_map(c, bits, (xm_map){.operation = XM_MUL}, a, b, NULL);
+    return map_at(c, xm_store_common_place(a ? a : c, b), bits, map, a, b, ring);
 }
 
 static exm_status reduce(xm_store *c, xm_store *a, const exm_ring *ring)
@@ -181,6 +173,11 @@ exm_status xm_store_edit(xm_planes *planes, xm_store *store, xm_place place, siz
 xm_place xm_store_place(const xm_store *store)
 {
     return store->blocks[XM_GPU].data && xm_ctx_try_gpu(store->ctx) ? XM_GPU : store->ctx->home;
+}
+
+xm_place xm_store_common_place(const xm_store *a, const xm_store *b)
+{
+    return b && xm_store_place(b) == XM_GPU ? XM_GPU : xm_store_place(a);
 }
 
 exm_status xm_store_measure(xm_extent *extent, xm_store *store)

@@ -56,6 +56,9 @@ exm_status xm_store_edit(xm_planes *planes, xm_store *store, xm_place place, siz
 /* Where to work on each entry of a store: where it is, or else where the context wants it. */
 xm_place xm_store_place(const xm_store *store);
 
+/* The same for two operands: the GPU, if that is the place of either. b may be NULL. */
+xm_place xm_store_common_place(const xm_store *a, const xm_store *b);
+
 /* Finds the true extent of the entries, and tightens `bits` to it. */
 exm_status xm_store_measure(xm_extent *extent, xm_store *store);
 exm_status xm_store_tighten(xm_store *store);
@@ -71,8 +74,8 @@ exm_status xm_store_pack(xm_store *store, xm_place place, size_t bits, xm_visito
 exm_status xm_store_map(xm_store *c, size_t bits, xm_map map, xm_store *a, xm_store *b,
                         const exm_ring *ring);
 
-/* Fills a zero store with the entrywise product over Z, in `bits` bits: a->bits + b->bits hold any.
- * Either factor may be a single entry. */
+/* Replaces C by the entrywise product over Z, in `bits` bits: a->bits + b->bits hold any, and fewer
+ * keep its low limbs. Either factor may be a single entry. */
 exm_status xm_store_mul(xm_store *c, size_t bits, xm_store *a, xm_store *b);
 
 /* Fills a zero store with the entries of A as elements of the ring. This may use A up. */

@@ -294,6 +294,80 @@ EXM_MUST_USE exm_status exm_mat_equal(int *equal, const exm_mat *a, const exm_ma
 EXM_MUST_USE exm_status exm_mat_verify(int *equal, const exm_mat *a, const exm_mat *b,
                                        const exm_mat *c);
 
+/* ---- Batches of integers --------------------------------------------------------------------- */
+
+/* Fewer than 2^40 signed integers, all kept at the width of the widest, which is under 2^32 bits.
+ * The rules for matrices hold for batches: an output takes the count and the width that the result
+ * needs, so nothing wraps. Two operands have the same count, or else one has a single integer,
+ * which is paired with each of the other's. */
+typedef struct exm_bigint exm_bigint;
+
+/* `count` zeros. The count may be 0. */
+EXM_MUST_USE exm_status exm_bigint_new(exm_bigint **x, exm_ctx *ctx, size_t count);
+
+/* NULL is ignored. */
+void exm_bigint_free(exm_bigint *x);
+
+size_t exm_bigint_count(const exm_bigint *x);
+
+/* Sets *bits to the fewest bits, at least 1, that hold every integer in two's complement. */
+EXM_MUST_USE exm_status exm_bigint_bits(size_t *bits, const exm_bigint *x);
+
+/* Fills x as exm_mat_random fills a matrix over Z with as many entries. */
+EXM_MUST_USE exm_status exm_bigint_random(exm_bigint *x, size_t bits, uint64_t seed);
+
+/* One integer. The bulk functions below are far faster than a loop of these two. */
+EXM_MUST_USE exm_status exm_bigint_set_mpz(exm_bigint *x, size_t index, const mpz_t value);
+EXM_MUST_USE exm_status exm_bigint_get_mpz(mpz_t value, const exm_bigint *x, size_t index);
+
+/* All integers, from or to an array of as many initialised ones. */
+EXM_MUST_USE exm_status exm_bigint_import_mpz(exm_bigint *x, mpz_srcptr values);
+EXM_MUST_USE exm_status exm_bigint_export_mpz(mpz_ptr values, const exm_bigint *x);
+
+/* As exm_mat_import and exm_mat_export do for a matrix of one row. An array uint64_t[count][4] of
+ * unsigned integers is {8, 4, 0, 4, 1, 0}. */
+EXM_MUST_USE exm_status exm_bigint_import(exm_bigint *x, const void *data,
+                                          const exm_layout *layout);
+EXM_MUST_USE exm_status exm_bigint_export(void *data, const exm_layout *layout,
+                                          const exm_bigint *x);
+
+/* All integers, from or to as many strings, in base 10 or 16. Import takes an optional sign, in
+ * base 16 an optional "0x", and digits in either case; anything else is EXM_PARSE_ERROR. Export
+ * writes
+ * "-" and lower-case digits only, in strings that the caller releases with free(). */
+EXM_MUST_USE exm_status exm_bigint_import_str(exm_bigint *x, const char *const *texts, int base);
+EXM_MUST_USE exm_status exm_bigint_export_str(char **texts, const exm_bigint *x, int base);
+
+/* These work on each integer, or each pair. */
+EXM_MUST_USE exm_status exm_bigint_copy(exm_bigint *c, const exm_bigint *a);
+EXM_MUST_USE exm_status exm_bigint_neg(exm_bigint *c, const exm_bigint *a);
+EXM_MUST_USE exm_status exm_bigint_abs(exm_bigint *c, const exm_bigint *a);
+EXM_MUST_USE exm_status exm_bigint_add(exm_bigint *c, const exm_bigint *a, const exm_bigint *b);
+EXM_MUST_USE exm_status exm_bigint_sub(exm_bigint *c, const exm_bigint *a, const exm_bigint *b);
+EXM_MUST_USE exm_status exm_bigint_mul(exm_bigint *c, const exm_bigint *a, const exm_bigint *b);
+
+/* Sets order[i] to -1, 0 or 1 as the i-th pair has a < b, a = b or a > b. */
+EXM_MUST_USE exm_status exm_bigint_cmp(int *order, const exm_bigint *a, const exm_bigint *b);
+
+/* c = a 2^bits, and c = floor(a / 2^bits). */
+EXM_MUST_USE exm_status exm_bigint_shift_left(exm_bigint *c, const exm_bigint *a, size_t bits);
+EXM_MUST_USE exm_status exm_bigint_shift_right(exm_bigint *c, const exm_bigint *a, size_t bits);
+
+/* a = q b + r, with q rounded towards zero (tdiv) or down (fdiv), as in GMP. q and r differ, and
+ * one of them may be NULL. A zero divisor is EXM_UNDEFINED, and the message gives the index of the
+ * first. */
+EXM_MUST_USE exm_status exm_bigint_tdiv_qr(exm_bigint *q, exm_bigint *r, const exm_bigint *a,
+                                           const exm_bigint *b);
+EXM_MUST_USE exm_status exm_bigint_fdiv_qr(exm_bigint *q, exm_bigint *r, const exm_bigint *a,
+                                           const exm_bigint *b);
+
+/* r = a mod n, in 0..|n|-1. A zero n is EXM_UNDEFINED likewise. */
+EXM_MUST_USE exm_status exm_bigint_mod(exm_bigint *r, const exm_bigint *a, const exm_bigint *n);
+
+/* c becomes a single integer: the sum of a, or of the products of the pairs. */
+EXM_MUST_USE exm_status exm_bigint_sum(exm_bigint *c, const exm_bigint *a);
+EXM_MUST_USE exm_status exm_bigint_dot(exm_bigint *c, const exm_bigint *a, const exm_bigint *b);
+
 /* ---- Batches of polynomials ------------------------------------------------------------------ */
 
 /* Many polynomials over one exact ring with [x], computed on together, member by member. The rules

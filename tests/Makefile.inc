@@ -3,6 +3,7 @@
 check_LTLIBRARIES = tests/libharness.la
 tests_libharness_la_SOURCES = \
 	tests/harness/backends.c tests/harness/backends.h \
+	tests/harness/batch.c tests/harness/batch.h \
 	tests/harness/check.c tests/harness/check.h \
 	tests/harness/compare.c \
 	tests/harness/dense.c tests/harness/dense.h \
@@ -25,6 +26,8 @@ library_tests = \
 	tests/t-errors \
 	tests/t-entries \
 	tests/t-arithmetic \
+	tests/t-bigint \
+	tests/t-bigint-api \
 	tests/t-outliers \
 	tests/t-polynomials \
 	tests/t-poly-batch \

@@ -54,7 +54,8 @@ XM_INLINE bool xm_gpu_multiplies_by_warps(size_t entries, size_t a_width, size_t
 {
     size_t narrower = xm_min(a_width, b_width), wider = xm_max(a_width, b_width);
     return narrower > 0 && narrower + wider <= XM_GPU_WARP_PRODUCT &&
-           (narrower > XM_GPU_THREAD_FACTOR || (wider > 4 * XM_GPU_THREAD_FACTOR && entries < 8192));
+           (narrower > XM_GPU_THREAD_FACTOR ||
+            (wider > 4 * XM_GPU_THREAD_FACTOR && entries < 8192));
 }
 
 XM_INLINE bool xm_gpu_divides(size_t a_width, size_t b_width)

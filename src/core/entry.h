@@ -17,7 +17,6 @@ typedef enum {
     XM_LIFT,     /* c = the centred residue a, in 0..n-1 */
     XM_BITS,     /* c = the bit length of a, or of ~a if a < 0 */
     XM_COMPARE,  /* c = 0 if a = b; else positive, and odd just if a < b */
-    XM_SCALE = XM_MUL
 } xm_operation;
 
 /* An operation on every entry. c overlaps neither a nor b. An operand of one entry serves for every

@@ -149,15 +149,11 @@ static exm_status describe_mpz(xm_mpz_array *array, mpz_srcptr values, size_t ro
 static exm_status describe_words(xm_word_array *array, const void *data, const exm_layout *layout,
                                  size_t length, ptrdiff_t coeff_stride, const exm_mat *m)
 {
-    size_t size = layout->word_size;
     XM_TRY(check_length(m, length));
-    if (size != 1 && size != 2 && size != 4 && size != 8)
-        return xm_fail(EXM_BAD_ARGUMENT, "a word has 1, 2, 4 or 8 bytes, not %zu", size);
-    if (layout->words == 0 || xm_size_mul(layout->words, 8 * size) >= XM_MAX_BITS)
-        return xm_fail(EXM_BAD_ARGUMENT, "an entry has at least one word and under 2^32 bits");
+    XM_TRY(xm_check_layout(layout));
     if (!data && !is_empty(m) && length > 0)
         return xm_fail(EXM_BAD_ARGUMENT, "the array is NULL");
-    *array = (xm_word_array){(unsigned char *)data, *layout, layout->words * size,
+    *array = (xm_word_array){(unsigned char *)data, *layout, layout->words * layout->word_size,
                              exm_mat_rows(m),       length,  coeff_stride};
     return EXM_OK;
 }

@@ -1,5 +1,5 @@
 /* Arithmetic entry by entry. The planes are done on the device, and then any outliers by GMP. */
-#include "core/convert.h"
+#include "bigint/arithmetic.h"
 #include "mat/entries.h"
 #include "mat/integers.h"
 
@@ -31,12 +31,8 @@ exm_status xm_integer_sum(exm_mat *c, const exm_mat *a, const exm_mat *b, xm_ope
 {
     xm_store *x = xm_mat_store(a), *y = xm_mat_store(b);
     if (!xm_store_is_zero(x) || !xm_store_is_zero(y)) {
-        /* A bound grows by a bit with each sum, so measure before that adds a limb. */
-        if (x->bits % 32 == 0)
-            XM_TRY(xm_store_tighten(x));
-        if (y->bits % 32 == 0)
-            XM_TRY(xm_store_tighten(y));
-        size_t bits = xm_max(x->bits, y->bits) + 1;
+        size_t bits;
+        XM_TRY(xm_store_sum_bits(&bits, x, y));
         bool wraps = !xm_ring_holds(c->ring, bits);
         XM_TRY(xm_store_map(&c->store, wraps ? c->ring->bits : bits,
                             (xm_map){.operation = operation}, x, y, wraps ? c->ring : NULL));
@@ -48,26 +44,13 @@ exm_status xm_integer_sum(exm_mat *c, const exm_mat *a, const exm_mat *b, xm_ope
 
 /* ---- Scalar multiples ---- */
 
-static void pack_scalar(const void *value, const xm_planes *piece, size_t row, size_t col)
-{
-    (void)row, (void)col;
-    xm_entry_set_mpz(piece, 0, value);
-}
-
 static exm_status scale_planes(exm_mat *c, const mpz_t alpha, xm_store *a)
 {
     XM_TRY(xm_store_tighten(a));
-    xm_store scalar = xm_store_zero(a->ctx, 1, 1, 4);
-    xm_store exact = xm_store_zero(a->ctx, a->layout.rows, a->layout.cols, 4);
-    exm_status status = xm_store_pack(&scalar, xm_store_place(a), xm_mpz_bits(alpha),
-                                      (xm_visitor){pack_scalar, alpha});
-    if (status == EXM_OK)
-        status = xm_store_mul(&exact, a->bits + scalar.bits, a, &scalar);
-    if (status == EXM_OK)
-        status = xm_store_reduce(&c->store, &exact, c->ring);
-    xm_store_clear(&scalar);
-    xm_store_clear(&exact);
-    return status;
+    XM_TEMPORARY(exact, a->ctx);
+    XM_TRY(xm_store_constant(&exact, alpha, a));
+    XM_TRY(xm_store_mul(&exact, a->bits + exact.bits, a, &exact));
+    return xm_store_reduce(&c->store, &exact, c->ring);
 }
 
 static exm_status scale(exm_mat *c, const mpz_t alpha, const exm_mat *a)

@@ -7,42 +7,23 @@
 #ifndef XM_MAT_FAMILY_H
 #define XM_MAT_FAMILY_H
 
+#include "bigint/words.h"
 #include "mat/mat.h"
 
 typedef struct {
     size_t row, col, rows, cols;
 } xm_region;
 
-/* The caller's arrays, for a matrix of `rows` rows with `length` coefficients in each entry. The
- * accessors number rows as a stack does: coefficient k of row i is in row k * rows + i. */
+/* The caller's array of GMP's integers, numbered as an xm_word_array is. */
 typedef struct {
     mpz_ptr values;
     size_t row_stride, rows, length;
 } xm_mpz_array;
 
-typedef struct {
-    unsigned char *data;
-    exm_layout layout;
-    size_t bytes; /* in one coefficient */
-    size_t rows, length;
-    ptrdiff_t coeff_stride;
-} xm_word_array;
-
 static inline mpz_ptr xm_mpz_array_at(const xm_mpz_array *a, size_t row, size_t col)
 {
     size_t power = row < a->rows ? 0 : row / a->rows;
     return a->values + ((row - power * a->rows) * a->row_stride + col) * a->length + power;
-}
-
-static inline unsigned char *xm_word_array_at(const xm_word_array *a, size_t row, size_t col,
-                                              size_t byte)
-{
-    const exm_layout *l = &a->layout;
-    size_t power = row < a->rows ? 0 : row / a->rows;
-    ptrdiff_t element = (ptrdiff_t)(row - power * a->rows) * l->row_stride +
-                        (ptrdiff_t)col * l->col_stride + (ptrdiff_t)power * a->coeff_stride +
-                        (ptrdiff_t)(byte / l->word_size) * l->word_stride;
-    return a->data + element * (ptrdiff_t)l->word_size + byte % l->word_size;
 }
 
 /* As a power, this stands for the whole entry: a constant to set, or one that must be to get. */

@@ -1,0 +1,136 @@
+/* Sums, shifts and products of the entries of stores. */
+#include "bigint/arithmetic.h"
+
+#include "bigint/ntt.h"
+#include "core/convert.h"
+
+xm_store xm_store_result(const xm_store *a, const xm_store *b)
+{
+    const xm_planes *shape = b && xm_is_single(&a->layout) ? &b->layout : &a->layout;
+    return xm_store_zero(a->ctx, shape->rows, shape->cols, 4);
+}
+
+static exm_status finish(xm_store *c, xm_store *result, exm_status status)
+{
+    result->loose = true;
+    if (status == EXM_OK)
+        xm_store_move(c, result);
+    xm_store_clear(result);
+    return status;
+}
+
+static void pack_constant(const void *value, const xm_planes *piece, size_t row, size_t col)
+{
+    (void)row, (void)col;
+    xm_entry_set_mpz(piece, 0, value);
+}
+
+exm_status xm_store_constant(xm_store *c, const mpz_t value, const xm_store *beside)
+{
+    xm_store result = xm_store_zero(beside->ctx, 1, 1, 4);
+    XM_TRY(xm_store_pack(&result, xm_store_place(beside), xm_mpz_bits(value),
+                         (xm_visitor){pack_constant, value}));
+    xm_store_move(c, &result);
+    return EXM_OK;
+}
+
+exm_status xm_store_apply(xm_store *c, size_t bits, xm_operation operation, xm_store *a,
+                          xm_store *b)
+{
+    xm_store result = xm_store_result(a, b);
+    xm_map map = {.operation = operation};
+    return finish(c, &result, xm_store_map(&result, bits, map, a, b, NULL));
+}
+
+exm_status xm_store_sum_bits(size_t *bits, xm_store *a, xm_store *b)
+{
+    b = b ? b : a;
+    if (a->bits % 32 == 0)
+        XM_TRY(xm_store_tighten(a));
+    if (b->bits % 32 == 0)
+        XM_TRY(xm_store_tighten(b));
+    *bits = xm_max(a->bits, b->bits) + 1;
+    return EXM_OK;
+}
+
+exm_status xm_store_shift(xm_store *c, size_t bits, xm_store *a, int64_t shift, xm_store *less)
+{
+    xm_store result = xm_store_result(a, less);
+    xm_map map = {.operation = XM_SHIFT, .shift = shift};
+    return finish(c, &result, xm_store_map(&result, bits, map, a, less, NULL));
+}
+
+/* ---- Products ---- */
+
+/* The CPU has GMP's transforms. On the GPU, ours take what neither a warp nor enough threads do. */
+static bool needs_transforms(xm_place place, size_t entries, const xm_store *a, const xm_store *b)
+{
+    enum { BUSY_THREADS = 2048 };
+    size_t narrower = xm_limbs_for(xm_min(a->bits, b->bits));
+    size_t wider = xm_limbs_for(xm_max(a->bits, b->bits));
+    return place == XM_GPU && narrower + wider > XM_GPU_WARP_PRODUCT &&
+           (narrower > XM_GPU_THREAD_FACTOR || entries < BUSY_THREADS);
+}
+
+static exm_status multiply(xm_store *c, size_t bits, xm_store *a, xm_store *b)
+{
+    size_t entries = c->layout.rows * c->layout.cols;
+    if (xm_store_is_zero(a) || xm_store_is_zero(b) || entries == 0)
+        return EXM_OK;
+    xm_place place = xm_store_common_place(a, b);
+    if (!needs_transforms(place, entries, a, b))
+        return xm_store_map(c, bits, (xm_map){.operation = XM_MUL}, a, b, NULL);
+
+    xm_planes product, x, y;
+    XM_TRY(xm_store_read(&x, a, place));
+    XM_TRY(xm_store_read(&y, b, place));
+    XM_TRY(xm_store_allocate(&product, c, place, bits));
+    return xm_is_single(&x) ? xm_ntt_entrywise(c->ctx, place, &product, &y, b->bits, &x, a->bits)
+                            : xm_ntt_entrywise(c->ctx, place, &product, &x, a->bits, &y, b->bits);
+}
+
+exm_status xm_store_mul(xm_store *c, size_t bits, xm_store *a, xm_store *b)
+{
+    xm_store result = xm_store_result(a, b);
+    return finish(c, &result, multiply(&result, bits, a, b));
+}
+
+/* ---- Totals ---- */
+
+/* Adds the second half of a row to the first. */
+static exm_status fold(xm_store *c, xm_store *a)
+{
+    size_t pairs = a->layout.cols / 2, kept = a->layout.cols - pairs;
+    xm_place place = xm_store_place(a);
+    xm_device *device = xm_store_device(a, place);
+    xm_planes from, to;
+    XM_TRY(xm_store_read(&from, a, place));
+    XM_TRY(xm_store_allocate(&to, c, place, a->bits + 1));
+    if (kept > pairs)
+        XM_TRY(XM_RUN(device, map,
+                      &(xm_map){.operation = XM_COPY,
+                                .c = xm_window(&to, 0, pairs, 1, 1),
+                                .a = xm_window(&from, 0, 2 * pairs, 1, 1)}));
+    return XM_RUN(device, map,
+                  &(xm_map){.operation = XM_ADD,
+                            .c = xm_window(&to, 0, 0, 1, pairs),
+                            .a = xm_window(&from, 0, 0, 1, pairs),
+                            .b = xm_window(&from, 0, pairs, 1, pairs)});
+}
+
+exm_status xm_store_total(xm_store *c, xm_store *a)
+{
+    if (xm_store_is_zero(a)) {
+        xm_store zero = xm_store_zero(a->ctx, 1, 1, 4);
+        return finish(c, &zero, EXM_OK);
+    }
+    if (a->layout.cols == 1)
+        return xm_store_apply(c, a->bits, XM_COPY, a, NULL);
+    XM_TEMPORARY(sums, a->ctx);
+    for (xm_store *left = a; left->layout.cols > 1; left = &sums) {
+        xm_store folded = xm_store_zero(a->ctx, 1, xm_div_up(left->layout.cols, 2), 4);
+        XM_TRY(finish(&sums, &folded, fold(&folded, left)));
+    }
+    xm_store_move(c, &sums);
+    return EXM_OK;
+}
