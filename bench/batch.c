@@ -18,7 +18,8 @@ static const char *const names[OPERATIONS] = {"add",   "mul", "div", "abs", "cmp
                                               "shift", "mod", "sum", "dot"};
 enum { SHIFT_BITS = 13, MOST_WIDTHS = 64 };
 
-/* CGBN on an H100 SXM, at 256 MiB an operand: GB/s of sums, and 10^9 products or divisions a second.
+/* CGBN on an H100 SXM, at 256 MiB an operand: GB/s of sums, and 10^9 products or divisions a
+ * second.
  */
 static const struct {
     size_t bits;
@@ -118,7 +119,8 @@ static exm_status run_gmp(void *argument)
 static exm_status sample(mpz_t value, const job *j, int which, size_t i)
 {
     size_t last = exm_bigint_count(j->x[which]) - 1;
-    return exm_bigint_get_mpz(value, j->x[which], last - xm_min(last, (j->samples - 1 - i) * j->step));
+    return exm_bigint_get_mpz(value, j->x[which],
+                              last - xm_min(last, (j->samples - 1 - i) * j->step));
 }
 
 static exm_status prepare(job *j, size_t bits, bool on_gpu)

@@ -21,7 +21,8 @@ exm_status xm_store_constant(xm_store *c, const mpz_t value, const xm_store *bes
 exm_status xm_store_apply(xm_store *c, size_t bits, xm_operation operation, xm_store *a,
                           xm_store *b);
 
-/* Sets *bits to hold a + b, a - b or -a; b may be NULL. It measures only if that may save a limb. */
+/* Sets *bits to hold a + b, a - b or -a; b may be NULL. It measures only if that may save a limb.
+ */
 exm_status xm_store_sum_bits(size_t *bits, xm_store *a, xm_store *b);
 
 /* floor(a 2^(shift - less)), where `less` is NULL or has entries below 2^32. */

@@ -125,7 +125,8 @@ static exm_status estimate(xm_store *q, xm_store *a, divisors b)
 /* q = floor(r / B), and r becomes the remainder. */
 static exm_status divide_by_magnitudes(xm_store *q, xm_store *r, divisors b)
 {
-    size_t bits = b.magnitudes->bits; /* of a remainder in -B..B-1, so higher limbs are not needed */
+    size_t bits =
+        b.magnitudes->bits; /* of a remainder in -B..B-1, so higher limbs are not needed */
     XM_TEMPORARY(t, r->ctx);
     XM_TRY(estimate(q, r, b));
     XM_TRY(xm_store_mul(&t, bits, q, b.magnitudes));

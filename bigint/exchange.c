@@ -92,7 +92,8 @@ static exm_status describe_words(xm_word_array *array, const void *data, const e
                                  const exm_bigint *x)
 {
     XM_TRY(xm_check_layout(layout));
-    *array = (xm_word_array){(unsigned char *)data, *layout, layout->words * layout->word_size, 1, 1, 0};
+    *array =
+        (xm_word_array){(unsigned char *)data, *layout, layout->words * layout->word_size, 1, 1, 0};
     return check_array(x, data);
 }
 

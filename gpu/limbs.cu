@@ -83,8 +83,8 @@ __global__ void measure_entries(found *result, const search s, const __grid_cons
     XM_EACH_THREAD (index, s.entries * s.ranges) {
         const auto [row, col] = position_of(a, s.entry(index));
         size_t at = xm_at(&a, row, col);
-        length = max(length,
-                     xm_entry_length(&a, at, xm_max(s.low(index), length / 32), s.high(index)));
+        length =
+            max(length, xm_entry_length(&a, at, xm_max(s.low(index), length / 32), s.high(index)));
         negative |= xm_limb(&a, at, a.width) != 0;
     }
     for (unsigned distance = WARP / 2; distance > 0; distance /= 2)
@@ -140,8 +140,8 @@ __global__ void transpose_squares(const __grid_constant__ xm_planes c,
 
 exm_status map(xm_backend *backend, const xm_map *job)
 {
-    if (map->c.limb_size > 4)
-        return copy_machine(backend, &map->c, &map->a);
+    if (job->c.limb_size > 4)
+        return copy_machine(backend, &job->c, &job->a);
     XM_CALL(backend);
     xm_map map = *job;
     bool limbs = !has_bytes(map.c) && !has_bytes(map.a) && !has_bytes(map.b);

@@ -60,8 +60,8 @@ __global__ void __launch_bounds__(THREADS) multiply_entries(const __grid_constan
 }
 
 /* Each thread has an odd number of cells, so that a warp's fall into different banks. */
-__global__ void __launch_bounds__(THREADS)
-    divide_entries(unsigned long long *zero, unsigned cells, const __grid_constant__ xm_division job)
+__global__ void __launch_bounds__(THREADS) divide_entries(unsigned long long *zero, unsigned cells,
+                                                          const __grid_constant__ xm_division job)
 {
     extern __shared__ cell memory[];
     XM_EACH_THREAD (index, job.r.rows * job.r.cols) {

@@ -54,7 +54,7 @@ tiling tile_for(const xm_planes &c)
 /* A thread's share: in each tile from `begin` to `end`, limbs offset + i row() for i < ROWS. */
 struct share {
     size_t entry;
-    bool live; /* idle threads follow entry 0, and write nothing */
+    bool live;     /* idle threads follow entry 0, and write nothing */
     unsigned rank; /* of the warp, in its team */
     unsigned offset, begin, end;
 

@@ -61,7 +61,8 @@ __device__ __forceinline__ void stage(uint32_t *memory, const strip &from, unsig
         memory[i] = i - start < from.width ? from[i - start] : 0;
 }
 
-/* The byte columns of a round's tiles: [tile][bytes 0 and 1, or 2 and 3][as the instruction has]. */
+/* The byte columns of a round's tiles: [tile][bytes 0 and 1, or 2 and 3][as the instruction has].
+ */
 using columns = uint32_t[TILES][2][4];
 
 __device__ __forceinline__ void multiply_round(columns &sums, const uint32_t *a, int a_width,

@@ -87,7 +87,8 @@ static void arrays_of_words(void)
 {
     enum { NUMBERS = 33, WORDS = 9 };
     const dense *d = random_row(NUMBERS, 64 * WORDS);
-    const exm_layout by_number = {8, WORDS, 0, WORDS, 1, 1}, by_word = {2, 4 * WORDS, 0, 1, NUMBERS, 1};
+    const exm_layout by_number = {8, WORDS, 0, WORDS, 1, 1},
+                     by_word = {2, 4 * WORDS, 0, 1, NUMBERS, 1};
     uint64_t want[NUMBERS][WORDS] = {{0}}, got[NUMBERS][WORDS];
     EACH (i, NUMBERS) {
         mpz_ptr low = integer(0);
@@ -131,7 +132,8 @@ static void strings(void)
         FAILS(EXM_BAD_ARGUMENT, exm_bigint_import_str(x, (const char *[]){"1", NULL, "", ""}, 10));
         EXPECT_BATCH(x, ROW(-12, 7, 0, 10));
 
-        EACH_FROM (base, 10, 17, 6) {
+        EACH_FROM(base, 10, 17, 6)
+        {
             char *texts[33], want[1000];
             exm_bigint *y = fresh(be->ctx, 33);
             MUST(exm_bigint_export_str(texts, batch(be->ctx, d), (int)base));
@@ -181,12 +183,9 @@ static void broken_contracts(void)
 int main(int argc, char **argv)
 {
     static const test tests[] = {
-        TEST(single_integers),
-        TEST(new_batches_are_zeros_in_every_operation),
-        TEST(outputs_may_be_inputs),
-        TEST(random_integers_are_those_of_a_matrix),
-        TEST(arrays_of_words),
-        TEST(strings),
+        TEST(single_integers),       TEST(new_batches_are_zeros_in_every_operation),
+        TEST(outputs_may_be_inputs), TEST(random_integers_are_those_of_a_matrix),
+        TEST(arrays_of_words),       TEST(strings),
         TEST(broken_contracts),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));

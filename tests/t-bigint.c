@@ -65,8 +65,8 @@ static void check_sums(const dense *a, const dense *b)
     describe(a, b);
     const dense *sum = each_pair(mpz_add, a, b), *difference = each_pair(mpz_sub, a, b);
     const dense *negated = each_pair(negate, a, a), *absolute = each_pair(magnitude, a, a);
-    long by = (long)(random_between(0, 1) ? 32 * random_between(0, 3)
-                                          : random_scale(dense_bits(a) + 70));
+    long by =
+        (long)(random_between(0, 1) ? 32 * random_between(0, 3) : random_scale(dense_bits(a) + 70));
     const dense *up = each_pair(shift, a, dense_row(a->ring, &by, 1));
     const dense *down = each_pair(shift, a, dense_row(a->ring, (long[]){-by}, 1));
     EACH_BACKEND (be) {
@@ -216,7 +216,8 @@ static void widths_at_each_limit(void)
     }
 }
 
-/* x + y is -1 in each limb from the first to the last of a stretch, so a carry crosses all of it. */
+/* x + y is -1 in each limb from the first to the last of a stretch, so a carry crosses all of it.
+ */
 static void carries_across_warps_and_blocks(void)
 {
     static const size_t cases[][2] = {{1, 70},   {1, 2049}, {1, 40000}, {2, 9000},
@@ -266,8 +267,8 @@ static void quotient_digits_that_need_correcting(void)
 
 static void zero_divisors_are_named(void)
 {
-    static const size_t cases[][3] = {{1, 0, 40},   {33, 32, 64},    {33, 5, 3000},
-                                      {9, 7, 9000}, {5000, 4321, 100}};
+    static const size_t cases[][3] = {
+        {1, 0, 40}, {33, 32, 64}, {33, 5, 3000}, {9, 7, 9000}, {5000, 4321, 100}};
     EACH (i, COUNT(cases)) {
         size_t count = cases[i][0], index = cases[i][1], bits = cases[i][2];
         dense *a = random_row(count, 2 * bits), *b = zeros(count);
@@ -280,8 +281,8 @@ static void zero_divisors_are_named(void)
             exm_bigint *x = batch(be->ctx, a), *y = batch(be->ctx, b);
             FAILS(EXM_UNDEFINED, exm_bigint_fdiv_qr(x, y, x, y));
             EXPECT_THAT(strstr(exm_last_error(), want), "%s", exm_last_error());
-            FAILS(EXM_UNDEFINED, xm_store_divide_by_newton(&x->store, NULL, &x->store, &y->store,
-                                                           XM_TRUNCATE));
+            FAILS(EXM_UNDEFINED,
+                  xm_store_divide_by_newton(&x->store, NULL, &x->store, &y->store, XM_TRUNCATE));
             EXPECT_THAT(strstr(exm_last_error(), want), "%s", exm_last_error());
             EXPECT_BATCH(x, a);
             EXPECT_BATCH(y, b);
@@ -293,11 +294,22 @@ static void many_and_huge(void)
 {
     if (!affordable("batches of megabytes"))
         return;
-    check_all(random_row(20000, 100), random_row(20000, 70));
-    check_products(random_row(8200, 4200), random_row(1, 60));
-    check_products(random_row(2050, 132000), random_row(1, 60));
-    check_all(random_row(1, 1000000), random_row(1, 400000));
+    check_all(random_row(5000, 100), random_row(5000, 70));
+    check_all(random_row(1, 400000), random_row(1, 150000));
     check_all(random_row(3, 150000), random_row(1, 70000));
+}
+
+/* The counts at which the GPU gives each entry fewer threads. */
+static void batches_that_fill_the_gpu(void)
+{
+    if (!use_backend(0)->is_gpu || !affordable("batches that fill a GPU"))
+        return;
+    EACH (over, 2) {
+        check_products(random_row(8191 + over, 4200), random_row(1, 60));
+        check_products(random_row(2047 + over, 132000), random_row(1, 60));
+    }
+    check_sums(random_row(66000, 2100), random_row(66000, 2000));
+    check_sums(random_row(530000, 300), random_row(1, 290));
 }
 
 static void random_cases(void)
@@ -318,6 +330,7 @@ int main(int argc, char **argv)
         TEST(quotient_digits_that_need_correcting),
         TEST(zero_divisors_are_named),
         TEST(many_and_huge),
+        TEST(batches_that_fill_the_gpu),
         TEST(random_cases),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));

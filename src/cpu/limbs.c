@@ -41,11 +41,11 @@ static void share(xm_backend *backend, xm_loop_body *body, xm_limb_task *task,
 {
     enum { RUNS_PER_THREAD = 4, SLOW = 1000 };
     xm_pool *pool = xm_cpu_of(backend)->pool;
-    size_t even = xm_div_up(shape->rows * shape->cols, RUNS_PER_THREAD * xm_pool_threads(pool));
+    size_t threads = xm_pool_threads(pool), entries = shape->rows * shape->cols;
+    size_t even = threads > 1 ? xm_div_up(entries, RUNS_PER_THREAD * threads) : entries;
+    bool splits_lines = nanoseconds > SLOW && !task->whole_lines;
     task->cols = shape->cols;
-    task->run = xm_min(XM_RUN_LENGTH, nanoseconds > SLOW && !task->whole_lines
-                                          ? even
-                                          : xm_round_up(even, XM_RUN_LENGTH / 8));
+    task->run = xm_min(XM_RUN_LENGTH, splits_lines ? even : xm_round_up(even, XM_RUN_LENGTH / 8));
     xm_pool_run(pool, shape->rows * xm_div_up(shape->cols, task->run),
                 nanoseconds * (double)xm_min(task->run, shape->cols), body, task);
 }

@@ -1,5 +1,5 @@
-/* Sums, shifts, comparisons and measuring, with an entry in each lane. Most go through a run plane
- * by plane, so that memory is read in long stretches however wide the entries are.
+/* Sums, shifts, comparisons and measuring, with an entry in each lane. Most go through a run in
+ * bands of planes, so that memory is read in long stretches however wide the entries are.
  *
  * Beyond vector.h, the includer defines `any_set`: whether a vector is not zero. */
 #ifndef XM_CPU_SUMS_H
@@ -7,85 +7,106 @@
 
 #include "cpu/strips.h"
 
-enum { RUN_VECTORS = XM_RUN_LENGTH / LANES };
+enum { RUN_VECTORS = XM_RUN_LENGTH / LANES, BAND = 8 /* planes */ };
+
+XM_INLINE vec carry_out(vec x, vec y, vec sum)
+{
+    return ((x & y) | ((x | y) & ~sum)) >> 31;
+}
 
 /* The next limbs of x + y. Each lane of the carry is 0 or 1. */
 XM_INLINE vec add_limbs(vec *carry, vec x, vec y)
 {
     vec sum = x + y + *carry;
-    *carry = ((x & y) | ((x | y) & ~sum)) >> 31;
+    *carry = carry_out(x, y, sum);
     return sum;
 }
 
-/* ---- Sums over Z ---- */
+/* Whether the planes of a run lie end to end, as those of a few entries do. */
+XM_INLINE bool are_dense(const operands *o)
+{
+    return are_plain(o) && o->c.stride == 4 * o->c.count && o->a.stride == o->c.stride &&
+           o->b.stride == o->c.stride;
+}
+
+/* ---- Sums over Z ----
+ * Each is x + (y ^ flip) + (flip & 1), where y is b, or a for XM_FLIP, or n for XM_LIFT. */
 
 typedef struct {
-    const xm_map *map;
+    operands run;
+    const uint32_t *n;
     vec carries[RUN_VECTORS];
 } adder;
 
-XM_INLINE void add_vector(adder *adding, const operands *run, const xm_operation operation,
-                          size_t l, size_t j, size_t count, const bool plain)
+XM_INLINE vec flip_for(const xm_operation operation, const strip *b)
 {
-    operands o = parts_of(run, j, count, plain);
-    vec x = limbs(&o.a, l), y = splat(0), flip = splat(operation == XM_SUB ? UINT32_MAX : 0);
-    if (operation == XM_FLIP) {
-        flip = signs(&o.b);
-        x ^= flip;
-    } else if (operation == XM_LIFT) {
-        y = signs(&o.a) & adding->map->modulus.n[l];
-    } else {
-        y = limbs(&o.b, l) ^ flip;
+    return operation == XM_FLIP ? signs(b) : splat(operation == XM_SUB ? UINT32_MAX : 0);
+}
+
+XM_INLINE void add_vector(adder *adding, const xm_operation operation, size_t l, size_t end,
+                          size_t j, size_t count, const bool plain)
+{
+    const operands o = parts_of(&adding->run, j, count, plain);
+    vec flip = flip_for(operation, &o.b), carry = l ? adding->carries[j / LANES] : flip & 1;
+    if (operation == XM_ADD || operation == XM_SUB)
+        for (size_t stored = xm_min(end, xm_min(o.a.width, o.b.width)); l < stored; l++)
+            set_limbs(&o.c, l,
+                      add_limbs(&carry, stored_limbs(&o.a, l), stored_limbs(&o.b, l) ^ flip));
+    for (; l < end; l++) {
+        vec a = limbs(&o.a, l), x = operation == XM_FLIP ? splat(0) : a;
+        vec y = operation == XM_FLIP   ? a
+                : operation == XM_LIFT ? signs(&o.a) & adding->n[l]
+                                       : limbs(&o.b, l);
+        set_limbs(&o.c, l, add_limbs(&carry, x, y ^ flip));
     }
-    vec carry = l ? adding->carries[j / LANES] : flip & 1;
-    set_limbs(&o.c, l, add_limbs(&carry, x, y));
     adding->carries[j / LANES] = carry;
 }
 
-/* Planes l..end-1 of fewer entries than fill a vector, as one array. It guesses that no carry
- * passes through a limb, which makes each depend on the limbs below alone, and says whether that
- * was so. */
-XM_INLINE bool add_across_planes(adder *adding, const operands *o, uint32_t flip, size_t l,
-                                 size_t end)
+/* Dense planes l..end-1 of at most LANES entries as one array, for l > 0 and a multiple of LANES
+ * planes. It guesses that no carry passes through a limb, so that each depends on the limb below
+ * alone, and says whether that was so. */
+XM_INLINE bool add_across_planes(adder *adding, const xm_operation operation, size_t l, size_t end)
 {
-    size_t entries = o->c.count, total = (end - l) * entries;
-    const uint32_t *a = plane_of(&o->a, l), *b = plane_of(&o->b, l);
-    uint32_t *c = plane_of(&o->c, l);
-    vec passes = splat(0);
-    for (size_t i = 0; i < total; i += LANES) {
-        size_t at = xm_min(i, total - LANES);
-        vec x = load(a + at - entries), y = load(b + at - entries) ^ flip;
+    const operands o = adding->run;
+    size_t entries = o.c.count, turn = LANES % entries;
+    vec flip = flip_for(operation, &o.b), passes = splat(0);
+    uint32_t flips[2 * LANES], has_x = operation == XM_FLIP ? 0 : UINT32_MAX;
+    for (size_t k = 0; k < entries + LANES; k++)
+        flips[k] = k < entries ? flip[k] : flips[k - entries];
+
+    const uint32_t *xs = plane_of(&o.a, l), *ys = plane_of(has_x ? &o.b : &o.a, l);
+    uint32_t *c = plane_of(&o.c, l);
+    for (size_t i = 0, phase = 0; i < (end - l) * entries; i += LANES) {
+        vec mask = operation == XM_FLIP ? load(flips + phase) : flip;
+        vec x = load(xs + i - entries) & has_x, y = load(ys + i - entries) ^ mask;
         passes |= (vec)(x == ~y);
-        store(c + at, load(a + at) + (load(b + at) ^ flip) - (vec)(x > ~y));
+        store(c + i, (load(xs + i) & has_x) + (load(ys + i) ^ mask) - (vec)(x > ~y));
+        phase += phase + turn < entries ? turn : turn - entries;
     }
     if (any_set(passes))
         return false;
-    vec x = stored_limbs(&o->a, end - 1), y = stored_limbs(&o->b, end - 1) ^ flip;
-    adding->carries[0] = ((x & y) | ((x | y) & ~stored_limbs(&o->c, end - 1))) >> 31;
+    vec x = stored_limbs(&o.a, end - 1) & has_x;
+    vec y = stored_limbs(has_x ? &o.b : &o.a, end - 1) ^ flip;
+    adding->carries[0] = carry_out(x, y, stored_limbs(&o.c, end - 1));
     return true;
 }
 
 XM_INLINE void add_run(const xm_map *map, xm_run r, const xm_operation operation)
 {
-    enum { STRETCH = 256 }; /* planes in one guess */
     adder adding;
-    adding.map = map;
-    operands o = operands_of(map, r);
+    adding.run = operands_of(map, r);
+    adding.n = map->modulus.n;
+    const operands *o = &adding.run;
     if (operation == XM_LIFT)
-        o.b = o.a;
-    bool guesses = (operation == XM_ADD || operation == XM_SUB) && are_plain(&o) &&
-                   r.count < LANES && o.c.stride == 4 * r.count && o.a.stride == o.c.stride &&
-                   o.b.stride == o.c.stride;
-    size_t shared = xm_min(o.c.width, xm_min(o.a.width, o.b.width));
-    for (size_t l = 0; l < o.c.width; l++) {
-        if (guesses && l % STRETCH == 1 && l + LANES <= shared) {
-            size_t end = xm_min(l + STRETCH, shared);
-            if (add_across_planes(&adding, &o, operation == XM_SUB ? UINT32_MAX : 0, l, end)) {
-                l = end - 1;
-                continue;
-            }
-        }
-        EACH_VECTOR(add_vector, LANES, r.count, are_plain(&o), &adding, &o, operation, l);
+        adding.run.b = o->a;
+    size_t band = xm_max(BAND, XM_RUN_LENGTH / r.count), guessed = 0;
+    if (operation != XM_LIFT && r.count < LANES && are_dense(o))
+        guessed = xm_min(o->c.width, xm_min(o->a.width, o->b.width));
+    for (size_t l = 0, end; l < o->c.width; l = end) {
+        size_t planes = l < guessed ? xm_min(guessed - l, 4 * band) / LANES * LANES : 0;
+        end = !planes ? xm_min(l + band, o->c.width) : l ? l + planes : 1;
+        if (l == 0 || !planes || !add_across_planes(&adding, operation, l, end))
+            EACH_VECTOR(add_vector, LANES, r.count, are_plain(o), &adding, operation, l, end);
     }
 }
 
@@ -169,9 +190,15 @@ static void shift(const void *argument, size_t begin, size_t end, void *scratch)
         xm_run r = xm_nth_run(task, i);
         operands o = operands_of(map, r);
         o.b = o.a;
-        for (size_t l = 0; l < o.c.width; l++)
-            EACH_VECTOR(shift_vector, LANES, r.count, are_plain(&o), &o, l,
-                        (int64_t)l + (down >> 5), (int)(down & 31), l + 1 < o.c.width ? 0 : spare);
+        for (size_t l = 0, planes; l < o.c.width; l += planes) {
+            /* Dense planes that need no edge of a or c are one long plane. */
+            int64_t from = (int64_t)l + (down >> 5);
+            planes = 1;
+            if (are_dense(&o) && from >= 0 && (size_t)from + 1 < o.a.width && l + 1 < o.c.width)
+                planes = xm_min(o.a.width - (size_t)from, o.c.width - l) - 1;
+            EACH_VECTOR(shift_vector, LANES, planes * r.count, are_plain(&o), &o, l, from,
+                        (int)(down & 31), l + 1 < o.c.width ? 0 : spare);
+        }
     }
 }
 
