@@ -3,7 +3,7 @@
 
 #include "core/convert.h"
 
-enum { MODULUS = 1, SMALL_MODULI, ENCODE, DECODE };
+enum { MODULUS = 1, SMALL_MODULI, ENCODE, DECODE_ON_CPU, DECODE_ON_GPU };
 
 /* A key's parameters are the basis and a width. */
 static xm_table_key key_for(int type, const xm_basis *basis, size_t width, const exm_ring *ring)
@@ -140,6 +140,7 @@ exm_status xm_get_encode_table(xm_encode_table *table, xm_device *device, const 
 typedef struct {
     const exm_ring *ring;
     size_t width, rows, words;
+    bool on_gpu;
     mpz_t product; /* M */
     mpz_t spare;
 } decoder;
@@ -179,9 +180,10 @@ static void store_column(uint8_t *weights, const decoder *d, size_t input, const
     uint64_t carry = 0;
     for (size_t row = 0; row < XM_ROW_LIMBS + d->width; row++, carry >>= 32) {
         carry += (uint64_t)column[row] + 0x80808080;
-        uint8_t *cell = weights + 16 * (row * d->words + input / 4) + input % 4;
+        uint8_t *cell =
+            weights + 16 * row * d->words + (d->on_gpu ? input / 4 * 16 + input % 4 : input);
         for (size_t j = 0; j < 4; j++)
-            cell[4 * j] = (uint8_t)(carry >> 8 * j ^ 0x80);
+            cell[4 * j * (d->on_gpu ? 1 : d->words)] = (uint8_t)(carry >> 8 * j ^ 0x80);
     }
 }
 
@@ -208,7 +210,11 @@ static void build_decode(void *table, const xm_table_key *key)
 {
     xm_basis basis = basis_in(key);
     size_t width = key->parameter[2];
-    decoder d = {.ring = key->ring, width, decode_rows(width), decode_words(&basis)};
+    decoder d = {.ring = key->ring,
+                 width,
+                 decode_rows(width),
+                 decode_words(&basis),
+                 key->type == DECODE_ON_GPU};
     uint32_t *wrap = (uint32_t *)table + 4 * d.rows * d.words;
     mpz_init_set_ui(d.product, 1);
     mpz_init(d.spare);
@@ -241,7 +247,8 @@ static uint32_t half_fraction(const exm_ring *ring)
 exm_status xm_get_decode_table(xm_decode_table *table, xm_device *device, const xm_basis *basis,
                                const exm_ring *ring, size_t width)
 {
-    xm_table_key key = key_for(DECODE, basis, width, ring);
+    xm_table_key key =
+        key_for(xm_device_is_host(device) ? DECODE_ON_CPU : DECODE_ON_GPU, basis, width, ring);
     size_t rows = decode_rows(width), words = decode_words(basis), inputs = xm_basis_bytes(basis);
     const void *weights;
     XM_TRY(xm_device_table(&weights, device, &key, 4 * rows * (4 * words + 1), build_decode));

@@ -291,7 +291,7 @@ dim3 grid_for(const xm_decode &job, size_t count, unsigned per_block)
 
 template <bool MODULAR> exm_status decode_residues(const call &cuda, const xm_decode &job)
 {
-    constexpr size_t MOST_STEPS = 3, ENOUGH_WARPS = 8192, GREATEST_HEIGHT = 16;
+    constexpr size_t MOST_STEPS = 3, ENOUGH_WARPS = 8192, GREATEST_HEIGHT = 8;
     constexpr decltype(&decode_wide<MODULAR>) kernels[] = {
         decode_wide<MODULAR>, decode_narrow<1, MODULAR>, decode_narrow<2, MODULAR>,
         decode_narrow<3, MODULAR>};

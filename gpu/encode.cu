@@ -20,11 +20,12 @@ template <bool BY_COLUMNS, unsigned LINES, unsigned DEPTH> struct tile {
     size_t first_line, first_k;
     bool whole; /* inside the operand, and aligned for vector loads */
 
-    __device__ tile(const xm_encode &encoding, bool aligned) : job(encoding)
+    __device__ tile(const xm_encode &encoding, bool aligned, unsigned index = blockIdx.x)
+        : job(encoding)
     {
         unsigned along_k = unsigned(job.out.depth / DEPTH);
-        first_line = size_t(blockIdx.x / along_k) * LINES;
-        first_k = blockIdx.x % along_k * DEPTH;
+        first_line = size_t(index / along_k) * LINES;
+        first_k = index % along_k * DEPTH;
         whole = aligned && first_line + LINES <= (BY_COLUMNS ? job.in.cols : job.in.rows) &&
                 first_k + DEPTH <= (BY_COLUMNS ? job.in.rows : job.in.cols);
     }
@@ -179,26 +180,6 @@ struct staged_tile : tile<BY_COLUMNS, LINES, DEPTH> {
 
 /* ---- Byte moduli, for entries of up to four limbs: each warp has a part of its own ---- */
 
-/* x mod m for x below 2^20, in two instructions. Read as a float, x is a subnormal number, and
- * products of those round to integers ("subnormal quotient"). */
-struct subnormal_mod {
-    float inverse, negated;
-
-    __device__ explicit subnormal_mod(const xm_small_modulus &modulus)
-    {
-        inverse = __uint2float_ru(__ldg(&modulus.reciprocal) + 1) * 0x1p-32f;
-        negated = -float(__ldg(&modulus.m));
-    }
-
-    __device__ uint32_t operator()(uint32_t x) const
-    {
-        float value = __uint_as_float(x), r;
-        asm("mul.rm.f32 %0, %1, %2;" : "=f"(r) : "f"(value), "f"(inverse));
-        asm("fma.rn.f32 %0, %0, %1, %2;" : "+f"(r) : "f"(negated), "f"(value));
-        return __float_as_uint(r);
-    }
-};
-
 template <bool BY_COLUMNS>
 using narrow_tile = staged_tile<BY_COLUMNS, BY_COLUMNS ? 16 : 8, BY_COLUMNS ? 64 : 128, 4>;
 
@@ -304,7 +285,8 @@ __device__ __forceinline__ void store_digit_pairs(int8_t *to, const xm_encode &j
         store_digits(to + p * job.out.plane_stride, planes[p]);
 }
 
-/* Blocks with the same blockIdx.x share out the rounds. */
+/* The gridDim.y blocks of one tile share out its rounds. They are numbered so as to run together,
+ * and find its limbs in the L2 cache. */
 template <xm_kind KIND, bool BY_COLUMNS, unsigned PARTS>
 __global__ void __launch_bounds__(THREADS, 2)
     encode_wide(const __grid_constant__ xm_encode job, bool aligned)
@@ -313,12 +295,14 @@ __global__ void __launch_bounds__(THREADS, 2)
     constexpr unsigned STAGED_LIMBS = 64 / PARTS, ROUND_ROWS = WARPS / PARTS * 16;
     constexpr bool BYTES = KIND == XM_KIND_8;
     __shared__ typename block_tile::storage staged;
-    const block_tile t(job, aligned);
+    size_t block = size_t(blockIdx.y) * gridDim.x + blockIdx.x;
+    unsigned first_round = unsigned(block % gridDim.y);
+    const block_tile t(job, aligned, unsigned(block / gridDim.y));
     const xm_encode_table &table = job.table;
     unsigned g = threadIdx.x % WARP / 4, width = unsigned(job.in.width);
     unsigned outputs = unsigned(job.group.outputs), rows = outputs * xm_residue_bytes(KIND);
 
-    for (unsigned round = blockIdx.y; round * ROUND_ROWS < rows; round += gridDim.y) {
+    for (unsigned round = first_round; round * ROUND_ROWS < rows; round += gridDim.y) {
         unsigned first = round * ROUND_ROWS + threadIdx.x / WARP / PARTS * 16;
         unsigned row0 = min(first, rows) + (BYTES ? g : 2 * g), row1 = row0 + (BYTES ? 8 : 1);
         const uint32_t *weights0 = table.weights + row0 * table.row_stride + threadIdx.x % 4;
@@ -332,7 +316,7 @@ __global__ void __launch_bounds__(THREADS, 2)
         for (unsigned base = 0; base < width; base += STAGED_LIMBS) {
             prefetch(weights0 + base);
             prefetch(weights1 + base);
-            if (width > STAGED_LIMBS || round == blockIdx.y) {
+            if (width > STAGED_LIMBS || round == first_round) {
                 __syncthreads();
                 t.stage(staged, base);
                 __syncthreads();
@@ -386,7 +370,9 @@ exm_status launch_wide(const call &cuda, const xm_encode &job)
     xm_kind kind = job.group.kind;
     dim3 grid = wide_tile<BY_COLUMNS, PARTS>::grid(job);
     size_t rounds = xm_div_up(job.group.outputs * xm_residue_bytes(kind), WARPS / PARTS * 16);
-    grid.y = unsigned(xm_min(rounds, xm_div_up(ENOUGH_BLOCKS, size_t(grid.x) * grid.z)));
+    grid.y = unsigned(job.in.width > 64 / PARTS
+                          ? rounds
+                          : xm_min(rounds, xm_div_up(ENOUGH_BLOCKS, size_t(grid.x) * grid.z)));
     return launch<BY_COLUMNS>(cuda, job,
                               kind == XM_KIND_8    ? encode_wide<XM_KIND_8, BY_COLUMNS, PARTS>
                               : kind == XM_KIND_14 ? encode_wide<XM_KIND_14, BY_COLUMNS, PARTS>

@@ -142,6 +142,24 @@ __device__ __forceinline__ void multiply_stages(sums &d, ring &r, unsigned stage
 
 /* ---- Storing ---- */
 
+/* Any int32 mod a byte modulus: its bytes' weighted sum is small enough for subnormal_mod. */
+struct byte_mod {
+    subnormal_mod short_mod;
+    uint32_t powers, offset;
+
+    __device__ explicit byte_mod(const xm_small_modulus &modulus) : short_mod(modulus)
+    {
+        powers = pack(1, xm_small_mod(1 << 8, &modulus), xm_small_mod(1 << 16, &modulus),
+                      xm_small_mod(1 << 24, &modulus));
+        offset = modulus.m - ((1U << 31) - modulus.multiple); /* takes back the flipped sign bit */
+    }
+
+    __device__ uint32_t operator()(int32_t x) const
+    {
+        return short_mod(__dp4a(uint32_t(x) ^ 1U << 31, powers, offset));
+    }
+};
+
 /* Word i of lane t becomes word t of lane i, among four neighbouring lanes. */
 __device__ __forceinline__ void transpose_quad(uint32_t (&x)[4])
 {
@@ -262,10 +280,10 @@ __device__ __forceinline__ void multiply_tiles(const xm_multiply &job, const sch
             own.store_sums(it.output, d);
         } else if constexpr (ENDING == BYTES) {
             const xm_small_modulus modulus = group.moduli[it.output];
+            const byte_mod mod(modulus);
             multiply_stages(d, r, stages);
-            auto mod = [&](unsigned i) { return xm_small_mod_signed(d[i], &modulus); };
             own.store_residues<1>(it.output, modulus.m, [&](unsigned p, unsigned q, unsigned) {
-                return pack(mod(2 * p), mod(2 * p + 1), mod(2 * q), mod(2 * q + 1));
+                return pack(mod(d[2 * p]), mod(d[2 * p + 1]), mod(d[2 * q]), mod(d[2 * q + 1]));
             });
         } else {
             const xm_small_modulus modulus = group.moduli[it.output];

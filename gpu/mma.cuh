@@ -2,7 +2,7 @@
 #ifndef XM_GPU_MMA_CUH
 #define XM_GPU_MMA_CUH
 
-#include <cstdint>
+#include "core/residue.h"
 
 namespace xm
 {
@@ -43,6 +43,26 @@ __device__ __forceinline__ void prefetch(const void *address)
 {
     asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
 }
+
+/* x mod m, for x below 2^20 and m up to 256, in two instructions. Read as a float, x is a subnormal
+ * number, and products of those round to integers ("subnormal quotient"). */
+struct subnormal_mod {
+    float inverse, negated;
+
+    __device__ explicit subnormal_mod(const xm_small_modulus &modulus)
+    {
+        inverse = __uint2float_ru(modulus.reciprocal + 1) * 0x1p-32f;
+        negated = -float(modulus.m);
+    }
+
+    __device__ uint32_t operator()(uint32_t x) const
+    {
+        float value = __uint_as_float(x), r;
+        asm("mul.rm.f32 %0, %1, %2;" : "=f"(r) : "f"(value), "f"(inverse));
+        asm("fma.rn.f32 %0, %0, %1, %2;" : "+f"(r) : "f"(negated), "f"(value));
+        return __float_as_uint(r);
+    }
+};
 
 /* Byte BYTE of each of four words, as one word. */
 template <unsigned BYTE = 0>

@@ -18,6 +18,8 @@
 enum {
     XM_CPU_DEPTH_UNIT = 64,
     XM_GPU_DEPTH_UNIT = 128,
+    XM_BULK_WORDS =
+        8, /* from this many words in an entry, AMX makes the dot products of conversions */
     XM_GPU_SCRATCH = 128 << 20, /* bytes that the GPU back end keeps for itself */
     XM_SLOTS = 4,               /* pinned buffers in the ring that all transfers pass through */
     XM_SLOT_SIZE = 8 << 20

@@ -182,7 +182,7 @@ typedef struct {
 enum { XM_ROW_CRT, XM_ROW_RING, XM_ROW_LIMBS };
 
 /* With D(row) the sum over j of 256^j times the dot product of the residue bytes with
- * weights[row][..][j] ("explicit CRT" and "ring quotient"):
+ * weights of (row, j) ("explicit CRT" and "ring quotient"):
  *
  *     q      = (D(XM_ROW_CRT) + 2^29) >> 30
  *     f      = D(XM_ROW_RING) + q wrap[XM_ROW_RING] + half
@@ -190,9 +190,11 @@ enum { XM_ROW_CRT, XM_ROW_RING, XM_ROW_LIMBS };
  *
  * Over Z there is no f. If the low 30 bits of f reach `doubt`, call xm_settle. */
 typedef struct {
-    const uint32_t *weights; /* [row][input / 4][j], four signed bytes each */
-    const uint32_t *wrap;    /* [row] */
-    size_t inputs, words;    /* planes of residue bytes, and the padded count of input / 4 */
+    /* Four signed bytes each: [row][j][input / 4] on the CPU, and [row][input / 4][j] on the GPU.
+     */
+    const uint32_t *weights;
+    const uint32_t *wrap; /* [row] */
+    size_t inputs, words; /* planes of residue bytes, and the padded count of input / 4 */
     uint32_t half, doubt;
 } xm_decode_table;
 

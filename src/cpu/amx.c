@@ -1,7 +1,43 @@
-/* Plane products on Intel's AMX. A block of a plane is exactly one of its tile registers. */
+/* Kernels for Intel's AMX. A block of a plane is exactly one of its tile registers. */
 #include "cpu/avx512.h"
 
-enum { RUN_BLOCKS = 32, BLOCK_ROWS = 384 };
+/* ---- Conversions ---- */
+
+#define MAKES_DOTS_IN_BULK
+#include "cpu/decode.h"
+#include "cpu/encode.h"
+
+/* The weights are the left tile, and 16 words of each vector of entries a right one. */
+static void make_dots(const dots *d, size_t row)
+{
+    if (row == 0) /* the last tile of weights runs on into the next row */
+        memset(d->words + d->count, 0, -d->count % 16 * sizeof *d->words);
+    __asm__ volatile("" ::: "memory"); /* GCC does not know that a tile's load reads memory */
+
+    _tile_zero(0);
+    _tile_zero(1);
+    _tile_zero(2);
+    _tile_zero(3);
+    for (size_t w = 0; w < d->count; w += 16) {
+        _tile_loadd(4, d->weights + row * d->row_stride + w, d->row_stride * sizeof *d->weights);
+        _tile_loadd(5, &d->words[w][0], sizeof *d->words);
+        _tile_dpbsud(0, 4, 5);
+        _tile_loadd(6, &d->words[w][1], sizeof *d->words);
+        _tile_dpbsud(1, 4, 6);
+        _tile_loadd(7, &d->words[w][2], sizeof *d->words);
+        _tile_dpbsud(2, 4, 7);
+        _tile_loadd(5, &d->words[w][3], sizeof *d->words);
+        _tile_dpbsud(3, 4, 5);
+    }
+    _tile_stored(0, &d->made[0][0], sizeof *d->made);
+    _tile_stored(1, &d->made[0][1], sizeof *d->made);
+    _tile_stored(2, &d->made[0][2], sizeof *d->made);
+    _tile_stored(3, &d->made[0][3], sizeof *d->made);
+}
+
+/* ---- Plane products ---- */
+
+enum { RUN_BLOCKS = 64, BLOCK_ROWS = 256 };
 
 #include "cpu/multiply.h"
 
@@ -45,7 +81,10 @@ XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const vo
     multiply_panels(sums, left, right, r, left.count > XM_PANEL, right.count > XM_PANEL);
 }
 
-static void multiply_with_tiles(const void *argument, size_t begin, size_t end, void *scratch)
+/* ---- The tile registers are set up for each piece of work, and given back after it ---- */
+
+XM_INLINE void with_tiles(xm_loop_body *body, const void *argument, size_t begin, size_t end,
+                          void *scratch)
 {
     static const _Alignas(64) struct {
         uint8_t palette, start_row, reserved[14];
@@ -55,15 +94,30 @@ static void multiply_with_tiles(const void *argument, size_t begin, size_t end, 
                 .row_bytes = {64, 64, 64, 64, 64, 64, 64, 64},
                 .rows = {16, 16, 16, 16, 16, 16, 16, 16}};
     _tile_loadconfig(&shapes);
-    multiply(argument, begin, end, scratch);
+    body(argument, begin, end, scratch);
     _tile_release();
+}
+
+static void amx_encode(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    with_tiles(encode, argument, begin, end, scratch);
+}
+
+static void amx_multiply(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    with_tiles(multiply, argument, begin, end, scratch);
+}
+
+static void amx_decode(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    with_tiles(decode, argument, begin, end, scratch);
 }
 
 const xm_cpu_kernels xm_amx_kernels = {
     .name = "amx",
-    .encode = xm_avx512_encode,
-    .multiply = multiply_with_tiles,
-    .decode = xm_avx512_decode,
+    .encode = amx_encode,
+    .multiply = amx_multiply,
+    .decode = amx_decode,
     .block_rows = BLOCK_ROWS,
     .whole_blocks = true,
 };

@@ -1,4 +1,4 @@
-/* The operations of vector.h in AVX-512, for the VNNI and the AMX kernels. */
+/* The operations of vector.h and dots.h in AVX-512, for the VNNI and the AMX kernels. */
 #ifndef XM_CPU_AVX512_H
 #define XM_CPU_AVX512_H
 
@@ -42,6 +42,29 @@ XM_INLINE vec multiply_high(vec x, uint32_t y)
 XM_INLINE vec lesser(vec x, vec y)
 {
     return (vec)_mm512_min_epu32((__m512i)x, (__m512i)y);
+}
+
+/* ---- What dots.h needs ---- */
+
+#define DOT_ROWS 4
+
+typedef vec dot_bytes, dot_weights;
+
+XM_INLINE dot_bytes as_bytes(vec x)
+{
+    return x;
+}
+
+XM_INLINE dot_weights as_weights(uint32_t word)
+{
+    return splat(word);
+}
+
+/* In assembly, because GCC copies every sum of the intrinsic to another register and back. */
+XM_INLINE vec dot(vec sum, dot_bytes x, dot_weights y)
+{
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(x), "v"(y));
+    return sum;
 }
 
 #endif

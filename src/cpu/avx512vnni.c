@@ -1,41 +1,8 @@
 /* Kernels for AVX-512 VNNI, which multiplies unsigned bytes by signed ones. */
 #include "cpu/avx512.h"
 
-/* ---- Conversions ---- */
-
-#define DOT_ROWS 4
-
-typedef vec dot_bytes, dot_weights;
-
-XM_INLINE dot_bytes as_bytes(vec x)
-{
-    return x;
-}
-
-XM_INLINE dot_weights as_weights(uint32_t word)
-{
-    return splat(word);
-}
-
-/* In assembly, because GCC copies every sum of the intrinsic to another register and back. */
-XM_INLINE vec dot(vec sum, dot_bytes x, dot_weights y)
-{
-    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(x), "v"(y));
-    return sum;
-}
-
 #include "cpu/decode.h"
 #include "cpu/encode.h"
-
-void xm_avx512_encode(const void *argument, size_t begin, size_t end, void *scratch)
-{
-    encode(argument, begin, end, scratch);
-}
-
-void xm_avx512_decode(const void *argument, size_t begin, size_t end, void *scratch)
-{
-    decode(argument, begin, end, scratch);
-}
 
 /* ---- Plane products ----
  * The left bytes come with 128 added, so each sum starts at -128 times its right line's total.
@@ -127,9 +94,9 @@ XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const vo
 
 const xm_cpu_kernels xm_avx512vnni_kernels = {
     .name = "avx512vnni",
-    .encode = xm_avx512_encode,
+    .encode = encode,
     .multiply = multiply,
-    .decode = xm_avx512_decode,
+    .decode = decode,
     .block_rows = BLOCK_ROWS,
     .left_flip = 0x80808080,
 };

@@ -44,8 +44,7 @@ XM_INLINE void decode_digits(const xm_decode *job, lanes s)
 
 /* The state of four vectors of entries, as the rows of the table go by. */
 typedef struct {
-    strip_word *residues;
-    size_t words;
+    dots residues;
     vec crt_quotient[4], ring_quotient[4];
     vec carry[4], limb[4];
 } combination;
@@ -53,13 +52,13 @@ typedef struct {
 /* Sets c->limb to the low 32 bits of a row's sum, and c->carry to the rest. */
 XM_INLINE void combine_row(combination *c, const xm_decode *job, size_t row, int quotients)
 {
-    const uint32_t *weights = job->table.weights + 4 * row * job->table.words;
+
     uint32_t wrap = job->table.wrap[row],
              n = quotients > 1 ? job->modulus.n[row - XM_ROW_LIMBS] : 0;
     XM_UNROLL
     for (size_t first = 0; first < 4; first += DOT_ROWS) {
         vec sums[DOT_ROWS][4] = {{{0}}};
-        add_dots(sums, c->residues, c->words, weights + first, 1, 4);
+        add_dots(sums, &c->residues, 4 * row + first);
         XM_UNROLL
         for (size_t j = 0; j < DOT_ROWS; j++, wrap >>= 8, n >>= 8) {
             XM_UNROLL
@@ -118,9 +117,10 @@ XM_INLINE bool any(vec x)
 
 XM_INLINE void decode_residues(const xm_decode *job, const lanes s[4], bool modular, void *scratch)
 {
-    combination c = {.residues = scratch, .words = xm_div_up(job->table.inputs, 4)};
+    combination c = {.residues = dots_in(scratch, xm_div_up(job->table.inputs, 4),
+                                         job->table.weights, job->table.words)};
     vec doubtful[4] = {{0}};
-    load_residues(c.residues, job, s);
+    load_residues(c.residues.words, job, s);
     find_quotient(c.crt_quotient, &c, job, XM_ROW_CRT, 1U << (XM_FRACTION_BITS - 1));
     if (modular) {
         find_quotient(c.ring_quotient, &c, job, XM_ROW_RING, job->table.half);

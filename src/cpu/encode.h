@@ -85,16 +85,17 @@ XM_INLINE void store_residues(const strip *s, xm_kind kind, size_t i, xm_small_m
     }
 }
 
-XM_INLINE void encode_residues(const xm_encode *job, const strip *s, xm_kind kind,
-                               strip_word *limbs)
+XM_INLINE void encode_residues(const xm_encode *job, const strip *s, xm_kind kind, void *scratch)
 {
     const xm_encode_table table = job->table;
     const xm_small_modulus *moduli = job->group.moduli;
     size_t width = job->in.width, step = xm_residue_bytes(kind), rows = job->group.outputs * step;
+    const dots d = dots_in(scratch, width, table.weights, table.row_stride);
     for (size_t l = 0; l < width; l++) {
         XM_UNROLL
         for (size_t e = 0; e < 4; e++)
-            limbs[l][e] = as_bytes(load_limbs(&job->in, s, e, l) ^ (l + 1 < width ? 0 : 1U << 31));
+            d.words[l][e] =
+                as_bytes(load_limbs(&job->in, s, e, l) ^ (l + 1 < width ? 0 : 1U << 31));
     }
 
     for (size_t row = 0; row < rows; row += DOT_ROWS) {
@@ -103,7 +104,7 @@ XM_INLINE void encode_residues(const xm_encode *job, const strip *s, xm_kind kin
         for (size_t r = 0; r < DOT_ROWS; r++)
             sums[r][0] = sums[r][1] = sums[r][2] = sums[r][3] =
                 splat((uint32_t)table.offsets[row + r]);
-        add_dots(sums, limbs, width, table.weights + row * table.row_stride, table.row_stride, 1);
+        add_dots(sums, &d, row);
         XM_UNROLL
         for (size_t r = 0; r < DOT_ROWS; r += step)
             if (row + r < rows)

@@ -45,7 +45,4 @@ typedef struct {
 extern const xm_cpu_kernels xm_generic_kernels, xm_avx2_kernels, xm_avx512vnni_kernels,
     xm_amx_kernels, xm_neon_kernels;
 
-/* AMX has no use in conversions, and borrows these. */
-xm_loop_body xm_avx512_encode, xm_avx512_decode;
-
 #endif

@@ -48,6 +48,7 @@ typedef struct {
     size_t row_unit, column_unit; /* plane products pad to these */
     bool whole_blocks;            /* and to the unit of depth, however short the last block is */
     bool multiplies_words;        /* takes a 14-bit residue in one product, not three */
+    bool converts_in_bulk; /* from XM_BULK_WORDS words up, at about the cost of four for each 16 */
     bool is_gpu;
     size_t tiles_at_once; /* of row_unit x column_unit, where fewer take as long */
 } xm_machine;

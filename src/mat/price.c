@@ -67,6 +67,14 @@ typedef struct {
     size_t run_count;
 } loops;
 
+/* The words that a conversion multiplies each row of its table by. */
+static double dot_length(const xm_machine *machine, size_t words)
+{
+    if (machine->converts_in_bulk && words >= XM_BULK_WORDS)
+        return padded(words, 16) / 4;
+    return padded(words, machine->is_gpu ? 4 : 1);
+}
+
 static void count_operand(double *work, const xm_plan *plan, const loops *l, double entries,
                           size_t bits, size_t planes)
 {
@@ -84,7 +92,7 @@ static void count_operand(double *work, const xm_plan *plan, const loops *l, dou
         bool narrow = run->kind == XM_KIND_8 && limbs <= 4; /* a kernel of its own on the GPU */
         work[XM_WORK_ENCODE_LIMB] += entries * l->groups * padded(limbs, !gpu ? 1 : narrow ? 2 : 8);
         work[XM_WORK_ENCODE_DOT] +=
-            entries * padded(limbs, gpu ? 4 : 1) * padded(rows, gpu ? 16 : 4);
+            entries * dot_length(plan->machine, limbs) * padded(rows, gpu ? 16 : 4);
         work[gpu && !narrow ? XM_WORK_ENCODE_WIDE : XM_WORK_ENCODE_RESIDUE] +=
             entries * padded(rows, gpu ? 8 : 1);
         work[XM_WORK_ENCODE_LATENCY] +=
@@ -169,7 +177,7 @@ static void count_decoding(double *work, const xm_plan *plan, const xm_problem *
     work[XM_WORK_DECODE_ENTRY] = entries;
     work[XM_WORK_DECODE_LIMB] = entries * (double)limbs;
     if (!l->digits)
-        work[XM_WORK_DECODE_DOT] = entries * padded(words, gpu ? 4 : 1) *
+        work[XM_WORK_DECODE_DOT] = entries * dot_length(plan->machine, words) *
                                    padded(rows, !gpu         ? 1
                                                 : words > 12 ? 16
                                                              : 4);
