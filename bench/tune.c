@@ -54,6 +54,8 @@ static exm_ring *random_problem(xm_problem *p, char *spec, size_t size, bool gpu
         *(one_in(2) ? &p->n : one_in(2) ? &p->k : &p->m) = random_size(1, 32);
     if (one_in(8))
         p->k = random_size(256, 50000);
+    if (one_in(12))
+        p->n = random_size(1, 4);
 
     exm_ring *ring;
     bits = random_size(4, one_in(4) ? 2000 : 64);

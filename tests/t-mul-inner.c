@@ -83,6 +83,26 @@ static void carries_in_direct_sums(void)
         check_square(dense_extremes(widths[i]), widths[i] < 100 ? 70001 : 1025, DIRECT);
 }
 
+/* Both sides of each limit of the CPU's kernel for these, and of its runs along k. */
+static void a_matrix_times_a_few_vectors(void)
+{
+    static const struct {
+        shape size;
+        size_t a_bits, b_bits;
+    } cases[] = {{{8, 32, 4}, 32, 32},      {{4, 33, 17}, 33, 31},  {{8, 31, 1}, 64, 64},
+                 {{5, 97, 5}, 20, 70},      {{1, 50, 129}, 96, 65}, {{129, 111, 1}, 65, 200},
+                 {{2, 513, 1}, 2048, 2048}, {{8, 100, 1}, 2049, 9}, {{8, 100, 2}, 9, 2049}};
+    EACH_CASE (i, COUNT(cases))
+        CHECK_PRODUCT(only(DIRECT, random_product(ring_named("Z"), cases[i].size, cases[i].a_bits,
+                                                  cases[i].b_bits)));
+    EACH_CASE (i, 4) {
+        const dense *extremes = dense_extremes(32 * (i / 2 + 1));
+        product p = constant_product(extremes, extremes, 4096 + i % 2 * 4097);
+        p.repeat_to.n = i % 2 * 5;
+        CHECK_PRODUCT(only(DIRECT, p));
+    }
+}
+
 static void gram_of_a_tall_matrix(void)
 {
     CHECK_PRODUCT((product){.b = ROW(ring_named("Z"), -128, 127, 1), .repeat_to.k = 131073});
@@ -97,6 +117,7 @@ int main(int argc, char **argv)
         TEST(two_digit_moduli),
         TEST(random_entries_in_long_sums),
         TEST(carries_in_direct_sums),
+        TEST(a_matrix_times_a_few_vectors),
         TEST(gram_of_a_tall_matrix),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));

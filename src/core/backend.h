@@ -36,6 +36,14 @@ XM_INLINE bool xm_direct_is_narrow(size_t a_words, size_t b_words)
     return xm_min(a_words, b_words) < XM_NARROW_WORDS && a_words + b_words <= XM_NARROW_SUM;
 }
 
+/* With AVX2 or better, a matrix times a few long vectors has a kernel of its own. */
+enum { XM_THIN_VECTORS = 4, XM_THIN_LINES = 128, XM_THIN_LIMBS = 64 };
+
+XM_INLINE bool xm_direct_is_thin(size_t m, size_t k, size_t n, size_t a_limbs, size_t b_limbs)
+{
+    return xm_min(m, n) <= XM_THIN_VECTORS && k >= 32 && xm_max(a_limbs, b_limbs) <= XM_THIN_LIMBS;
+}
+
 XM_INLINE bool xm_direct_pairs(size_t a_words, size_t b_words)
 {
     return 3 * xm_max(a_words, b_words) <= 4 * xm_min(a_words, b_words);

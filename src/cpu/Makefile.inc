@@ -3,6 +3,7 @@ libinternal_la_SOURCES += \
     src/cpu/naive.c \
     src/cpu/combine.h \
     src/cpu/kernels.h src/cpu/vector.h src/cpu/encode.h src/cpu/multiply.h src/cpu/decode.h \
+    src/cpu/thin.c src/cpu/thin.h \
     src/cpu/dots.h src/cpu/words.h src/cpu/portable.h src/cpu/avx512.h src/cpu/generic.c
 libinternal_la_SOURCES += \
     src/cpu/machine/primitives.c src/cpu/machine/blas.c src/cpu/machine/blas.h \

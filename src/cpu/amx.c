@@ -6,6 +6,7 @@
 #define MAKES_DOTS_IN_BULK
 #include "cpu/decode.h"
 #include "cpu/encode.h"
+#include "cpu/thin.h"
 
 /* The weights are the left tile, and 16 words of each vector of entries a right one. */
 static void make_dots(const dots *d, size_t row)
@@ -118,6 +119,7 @@ const xm_cpu_kernels xm_amx_kernels = {
     .encode = amx_encode,
     .multiply = amx_multiply,
     .decode = amx_decode,
+    .multiply_thin = multiply_thin,
     .block_rows = BLOCK_ROWS,
     .whole_blocks = true,
 };

@@ -12,11 +12,13 @@ XM_INLINE vec multiply_pairs(vec x, vec y)
 
 #include "cpu/decode.h"
 #include "cpu/encode.h"
+#include "cpu/thin.h"
 
 const xm_cpu_kernels xm_avx2_kernels = {
     .name = "avx2",
     .encode = encode,
     .multiply = multiply,
     .decode = decode,
+    .multiply_thin = multiply_thin,
     .block_rows = BLOCK_ROWS,
 };

@@ -39,6 +39,11 @@ XM_INLINE vec multiply_high(vec x, uint32_t y)
     return (vec)_mm256_blend_epi32(_mm256_shuffle_epi32(even, 0xb1), odd, 0xaa);
 }
 
+XM_INLINE signed_pairs signed_products(vec x, vec y)
+{
+    return (signed_pairs)_mm256_mul_epi32((__m256i)x, (__m256i)y);
+}
+
 XM_INLINE vec lesser(vec x, vec y)
 {
     return (vec)_mm256_min_epu32((__m256i)x, (__m256i)y);

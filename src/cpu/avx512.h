@@ -39,6 +39,11 @@ XM_INLINE vec multiply_high(vec x, uint32_t y)
     return (vec)_mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_CDAB);
 }
 
+XM_INLINE signed_pairs signed_products(vec x, vec y)
+{
+    return (signed_pairs)_mm512_mul_epi32((__m512i)x, (__m512i)y);
+}
+
 XM_INLINE vec lesser(vec x, vec y)
 {
     return (vec)_mm512_min_epu32((__m512i)x, (__m512i)y);

@@ -3,6 +3,7 @@
 
 #include "cpu/decode.h"
 #include "cpu/encode.h"
+#include "cpu/thin.h"
 
 /* ---- Plane products ----
  * The left bytes come with 128 added, so each sum starts at -128 times its right line's total.
@@ -97,6 +98,7 @@ const xm_cpu_kernels xm_avx512vnni_kernels = {
     .encode = encode,
     .multiply = multiply,
     .decode = decode,
+    .multiply_thin = multiply_thin,
     .block_rows = BLOCK_ROWS,
     .left_flip = 0x80808080,
 };

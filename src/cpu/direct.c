@@ -220,7 +220,13 @@ static size_t even_block(size_t size)
 exm_status xm_cpu_direct(xm_backend *backend, const xm_planes *c, const xm_planes *a,
                          const xm_planes *b)
 {
-    xm_pool *pool = xm_cpu_of(backend)->pool;
+    const xm_cpu *cpu = xm_cpu_of(backend);
+    if (cpu->kernels->multiply_thin && a->limb_size == 4 &&
+        xm_direct_is_thin(c->rows, a->cols, c->cols, a->width, b->width)) {
+        xm_cpu_multiply_thin(cpu, c, a, b);
+        return EXM_OK;
+    }
+    xm_pool *pool = cpu->pool;
     product p = {*c,
                  *a,
                  *b,

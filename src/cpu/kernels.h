@@ -33,13 +33,25 @@ typedef struct {
     size_t block_rows, block_cols; /* multiples of XM_TILE */
 } xm_cpu_multiply;
 
+/* Some lines of one limb plane, times a vector. Each line's sum gains `correction`, and its limbs,
+ * flipped and signed, times low[i] + 2^16 high[i]. The halves are padded with zeros to XM_PANEL. */
+typedef struct {
+    const uint32_t *limbs;
+    size_t stride, lines, depth;
+    bool by_columns;
+    uint32_t flip;
+    const int32_t *low, *high;
+    __int128 correction;
+} xm_cpu_thin;
+
 typedef struct {
     const char *name;
     xm_loop_body *encode, *multiply;
     xm_loop_body *decode; /* of an xm_decode; its items are runs of 16 entries in a row */
-    size_t block_rows;    /* the most that `multiply` keeps in cache */
-    uint32_t left_flip;   /* 0x80808080 where the left operand's bytes must be unsigned */
-    bool whole_blocks;    /* `multiply` reads every word of a short last block */
+    void (*multiply_thin)(__int128 *sums, const xm_cpu_thin *job); /* or NULL */
+    size_t block_rows;  /* the most that `multiply` keeps in cache */
+    uint32_t left_flip; /* 0x80808080 where the left operand's bytes must be unsigned */
+    bool whole_blocks;  /* `multiply` reads every word of a short last block */
 } xm_cpu_kernels;
 
 extern const xm_cpu_kernels xm_generic_kernels, xm_avx2_kernels, xm_avx512vnni_kernels,

@@ -1,13 +1,15 @@
 /* The CPU's primitives for products by transforms: sharing each step among threads. */
 #include "cpu/ntt.h"
 
+#include <string.h>
+
 #include "cpu/cpu.h"
 
 static const xm_cpu_ntt_kernels *kernels_of(xm_backend *backend)
 {
     const xm_cpu_kernels *kernels = xm_cpu_of(backend)->kernels;
 #ifdef HAVE_AVX512
-    if (kernels->decode == xm_avx512_decode || kernels == &xm_avx512vnni_kernels)
+    if (kernels == &xm_avx512vnni_kernels || strcmp(kernels->name, "amx") == 0)
         return &xm_avx512_ntt;
 #endif
 #ifdef HAVE_AVX2

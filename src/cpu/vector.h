@@ -16,6 +16,8 @@
 typedef uint32_t vec __attribute__((vector_size(4 * LANES)));
 typedef int32_t signed_vec __attribute__((vector_size(4 * LANES)));
 
+typedef int64_t signed_pairs __attribute__((vector_size(4 * LANES)));
+
 /* The first `count` lanes, where 0 <= count <= LANES. The rest load as zero. */
 XM_INLINE vec load_some(const uint32_t *from, size_t count);
 XM_INLINE void store_some(uint32_t *to, vec x, size_t count);

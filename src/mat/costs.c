@@ -29,9 +29,9 @@ static const double hopper[XM_WORKS] = {
  */
 static const xm_machine machines[] = {
     {"generic", generic, 4, 8, .multiplies_words = true},
-    {"avx2", avx2, 4, 16, .multiplies_words = true},
-    {"avx512vnni", avx512vnni, 8, 16, .whole_blocks = false},
-    {"amx", amx, 16, 16, .whole_blocks = true, .converts_in_bulk = true},
+    {"avx2", avx2, 4, 16, .multiplies_words = true, .has_thin_kernel = true},
+    {"avx512vnni", avx512vnni, 8, 16, .has_thin_kernel = true},
+    {"amx", amx, 16, 16, .whole_blocks = true, .converts_in_bulk = true, .has_thin_kernel = true},
     {"neon", avx2, 4, 16, .whole_blocks = true},
     {"cublas", cublas, 64, 64, .whole_blocks = true, .is_gpu = true},
     {"hopper", hopper, 256, 256, .whole_blocks = true, .is_gpu = true, .tiles_at_once = 66},

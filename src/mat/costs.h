@@ -32,6 +32,8 @@
     X(DIRECT_PRODUCT)  /* products of limbs or words */                                           \
     X(DIRECT_ENTRY)    /* entries of the result */                                                \
     X(DIRECT_LIMB)     /* and their limbs */                                                      \
+    X(THIN_CALL)       /* dot products of limbs in a matrix times a few vectors */                \
+    X(THIN_PRODUCT)    /* and their terms */                                                      \
     X(WIDE_CALL)       /* products of entries by GMP */                                           \
     X(WIDE_PRODUCT)    /* and their word operations */                                            \
     X(ENCODE_LATENCY)  /* steps in sequence, which bound a GPU with little to do: in encoding, */ \
@@ -49,6 +51,7 @@ typedef struct {
     bool whole_blocks;            /* and to the unit of depth, however short the last block is */
     bool multiplies_words;        /* takes a 14-bit residue in one product, not three */
     bool converts_in_bulk; /* from XM_BULK_WORDS words up, at about the cost of four for each 16 */
+    bool has_thin_kernel;
     bool is_gpu;
     size_t tiles_at_once; /* of row_unit x column_unit, where fewer take as long */
 } xm_machine;

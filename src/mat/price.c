@@ -42,6 +42,15 @@ static double count_direct(double *work, const xm_plan *plan, const xm_problem *
         work[XM_WORK_STEP] = 1;
         return 1;
     }
+    if (plan->machine->has_thin_kernel && p->ring->limb_size == 4 &&
+        xm_direct_is_thin(p->m, p->k, p->n, a_limbs, b_limbs)) {
+        bool by_rows = p->n <= XM_THIN_VECTORS;
+        double blocks = by_rows ? n * pieces(p->m, XM_THIN_LINES) : m * pieces(p->n, XM_THIN_LINES);
+        work[XM_WORK_DIRECT_READ] = blocks * k * (by_rows ? b : a);
+        work[XM_WORK_THIN_CALL] = m * n * a * b;
+        work[XM_WORK_THIN_PRODUCT] = m * k * (by_rows ? n : 2 * padded(p->n, 16)) * a * b;
+        return blocks;
+    }
     double row_blocks = pieces(p->m, XM_DIRECT_BLOCK), col_blocks = pieces(p->n, XM_DIRECT_BLOCK);
     work[XM_WORK_DIRECT_READ] = k * (m * a * col_blocks + n * b * row_blocks);
     if (xm_direct_is_narrow(a_words, b_words)) {
