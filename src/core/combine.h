@@ -73,11 +73,10 @@ typedef struct {
     unsigned count, step;
 } xm_combine_run;
 
-#ifdef __CUDA_ARCH__ /* a constant count keeps the sums in registers */
-#define XM_EACH_IN_RUN(e, run)                                                          \
-    _Pragma("unroll") for (size_t e = 0; e < XM_COMBINE_RUN; e++) if (e >= (run).count) \
-    {                                                                                   \
-    }                                                                                   \
+/* On the GPU a constant count keeps the sums in registers. No `else` can attach to the test. */
+#ifdef __CUDA_ARCH__
+#define XM_EACH_IN_RUN(e, run)                                                                    \
+    _Pragma("unroll") for (size_t e = 0; e < XM_COMBINE_RUN; e++) if (e >= (run).count) continue; \
     else
 #else
 #define XM_EACH_IN_RUN(e, run) for (size_t e = 0; e < (run).count; e++)

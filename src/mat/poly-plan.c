@@ -13,7 +13,7 @@ enum { MAX_POINTS = 1024, MAX_TABLE_BYTES = 16 << 20, MAX_BAND_BYTES = 1 << 30 }
 
 /* Nanoseconds on one thread: for a product of words, and one whose sum soon needs a third word; for
  * a word gathered, a dot product stored, and a slot of Kronecker's and each of its limbs. */
-static const double WORD_PRODUCT = 0.55, CARRIED_PRODUCT = 1, WORD_READ = 1.5, DOT = 6, SLOT = 3,
+static const double WORD_PRODUCT = 0.7, CARRIED_PRODUCT = 2.2, WORD_READ = 2.5, DOT = 6, SLOT = 5,
                     SLOT_LIMB = 2;
 
 typedef struct {

@@ -36,7 +36,7 @@ static exm_status get_constant(xm_store *store, const division *d, int type, siz
                                          .rows = rows,
                                          .cols = cols,
                                          .generate = generate,
-                                         .work_size = d->degree + 1});
+                                         .work_size = xm_max(d->degree + 1, 5 * d->excess)});
 }
 
 /* ---- By a table ---- */
@@ -79,21 +79,39 @@ static exm_status by_table(division *d)
 
 /* ---- By Barrett's method ("Barrett's quotient") ---- */
 
-/* x^(degree + rows - 1) div f, by long division from the top. The work is a ring of the
- * remainder's coefficients. */
+/* The low `length` coefficients of a b, centred. The room holds the whole, so nothing can fail. */
+static void multiply_low(xm_zpoly *room, xm_zpoly a, xm_zpoly b, size_t length,
+                         const exm_ring *ring)
+{
+    a.length = xm_min(a.length, length);
+    b.length = xm_min(b.length, length);
+    xm_zpoly_zero(room);
+    (void)!xm_zpoly_addmul(room, &a, &b);
+    for (mpz_ptr c = room->coeffs; c < room->coeffs + length; c++)
+        mpz_set(c, xm_ring_centre(c, ring, c));
+}
+
+/* x^(degree + rows - 1) div f is the reverse of u = 1 / g mod x^rows, where g is the reverse of f.
+ * Newton's iteration doubles the known terms of u, by subtracting u (g u - 1). */
 static void generate_inverse(xm_constant *table)
 {
     const exm_ring *ring = table->key.ring;
-    size_t size = ring->degree + 1, top = 0;
-    mpz_set_ui(table->work, 1);
-    for (size_t i = table->rows; i-- > 0; top = (top + 1) % size) {
-        mpz_ptr digit = table->work + top;
-        xm_constant_put(table, i, 0, digit);
-        for (size_t j = 1; mpz_sgn(digit) && j <= xm_min(ring->degree, i); j++)
-            if (mpz_sgn(ring->f + ring->degree - j))
-                mpz_submul(table->work + (top + j) % size, digit, ring->f + ring->degree - j);
-        mpz_set_ui(digit, 0);
+    size_t h = table->rows;
+    xm_zpoly u = {table->work, 1, h}, g = {table->work + h, xm_min(h, ring->degree + 1), h};
+    xm_zpoly error = {table->work + 2 * h, 0, 2 * h}, step = {table->work + 4 * h, 0, h};
+    mpz_set_ui(u.coeffs, 1);
+    mpz_set_ui(g.coeffs, 1);
+    for (size_t i = 1; i < g.length; i++)
+        mpz_set(g.coeffs + i, ring->f + ring->degree - i);
+    while (u.length < h) {
+        size_t more = xm_min(u.length, h - u.length);
+        multiply_low(&error, g, u, u.length + more, ring);
+        multiply_low(&step, u, (xm_zpoly){error.coeffs + u.length, more, more}, more, ring);
+        for (size_t i = 0; i < more; i++)
+            mpz_neg(u.coeffs + u.length++, step.coeffs + i);
     }
+    for (size_t i = 0; i < h; i++)
+        xm_constant_put(table, h - 1 - i, 0, u.coeffs + i);
 }
 
 static void generate_f(xm_constant *table)
