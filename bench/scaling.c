@@ -21,7 +21,7 @@ static const char usage[] =
     "  --budget SECONDS    for the samples of one point; 0.05 by default\n"
     "  --levels N          recurses that deep whatever the cut-off, and under auto too\n";
 
-static const char *const usual_types[] = {"Z:128",
+static const char *const usual_types[] = {"Z:120",
                                           "Z/2147483647",
                                           "Z/2147483647[x]:0:8",
                                           "i32[x]/(x^4-1):32:4",
@@ -102,7 +102,7 @@ static exm_status measure(double *seconds, study *s, exm_mat **m, const entry_ty
     if (t.median < LONG_CALL)
         XM_TRY(time_cold(&t, multiply, &p, TIMING_MAX_SAMPLES, s->budget));
     const xm_report *report = xm_ctx_report(s->ctx);
-    printf("%s,%s,%d,%s,%s,%zu,%zu,%.4g\n", report->on_gpu ? "gpu" : "cpu", report->kernels,
+    printf("%s,%s,%d,%s,%s,%zu,%zu,%.4g\n", report->on_gpu ? "gpu" : "cpu", xm_ctx_isa(s->ctx),
            s->threads, type->text, xm_algorithm_name(algorithm), n, report->levels, t.median);
     fflush(stdout);
     *seconds = t.median;
@@ -147,7 +147,7 @@ static exm_status run(study *s, const char *const *types)
 {
     XM_TRY(exm_ctx_new(&s->ctx, s->device));
     XM_TRY(exm_ctx_set_threads(s->ctx, s->threads));
-    puts("device,kernels,threads,type,algorithm,n,levels,seconds");
+    puts("device,isa,threads,type,algorithm,n,levels,seconds");
     for (; *types; types++)
         XM_TRY(measure_type(s, *types));
     return EXM_OK;

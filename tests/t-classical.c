@@ -1,6 +1,4 @@
 /* The five classical algorithms over Z and Z/n, and Winograd's above the engine. */
-#include <string.h>
-
 #include "harness/product.h"
 #include "mat/classical.h"
 
@@ -133,6 +131,73 @@ static void aliasing_and_outliers(void)
     }
 }
 
+/* ---- The cut-offs ---- */
+
+typedef struct {
+    const char *ring;
+    size_t bits, length, sides[XM_PLACES];
+} cutoff;
+
+static const cutoff cutoffs[] = {
+    {"Z", 32, 1, {256, 8192}},      {"Z", 33, 1, {256, 2048}},
+    {"Z", 480, 1, {256, 2048}},     {"Z", 481, 1, {64, 1024}},
+    {"Z/97[x]", 1, 1, {256, 8192}}, {"Z/97[x]", 1, 2, {32, 2048}},
+    {"f32", 1, 1, {4096, 16384}},   {"i32[x]/(x^4-1)", 32, 4, {1024, 2048}}};
+
+/* Most of these products would take too long, so one entry claims to be a whole operand. */
+static size_t levels_at(exm_ctx *ctx, const cutoff *c, size_t side)
+{
+    exm_mat *m = matrix(ctx, ring_named(c->ring), 1, 1);
+    MUST(exm_mat_random(m, c->bits, c->length, 1));
+    exm_mat claimed = *m, stack = m->stack ? *m->stack : *m;
+    claimed.store.layout.rows = claimed.store.layout.cols = side;
+    stack.store.layout.rows = c->length * side;
+    claimed.stack = m->stack ? &stack : NULL;
+    return xm_levels(&claimed, &claimed);
+}
+
+static void levels_follow_the_cutoffs(void)
+{
+    EACH_BACKEND (be) {
+        OK(exm_ctx_set_algorithm(be->ctx, "strassen"));
+        EACH (i, COUNT(cutoffs)) {
+            size_t side = cutoffs[i].sides[be->is_gpu];
+            note(NOTE_STEP, "%s, %zu bits", cutoffs[i].ring, cutoffs[i].bits);
+            EXPECT_SIZE(levels_at(be->ctx, &cutoffs[i], side - 1), 0);
+            EXPECT_SIZE(levels_at(be->ctx, &cutoffs[i], side), 1);
+            EXPECT_SIZE(levels_at(be->ctx, &cutoffs[i], 2 * side), 2);
+        }
+        OK(exm_ctx_set_algorithm(be->ctx, "auto"));
+    }
+}
+
+static void products_at_the_cutoffs(void)
+{
+    const exm_ring *z = ring_named("Z");
+    EACH (i, affordable("products at the cut-offs") ? 2 : 0) {
+        CHECK_PRODUCT(
+            heavy(by(SPLITTING, 0, random_product(z, (shape){256, 255 + i, 257}, 31, 31))));
+        CHECK_PRODUCT(
+            heavy(by(SPLITTING, 0, random_product(z, (shape){63 + i, 65, 64}, 481, 481))));
+    }
+}
+
+static size_t levels_above(const char *kernels, const char *ring, size_t bits, size_t side)
+{
+    xm_problem problem = {1, side, side, side, bits, bits, ring_named(ring), .threads = 1};
+    return xm_levels_above_engine(problem, xm_machine_for(kernels));
+}
+
+static void auto_splits_only_where_it_pays(void)
+{
+    EXPECT_SIZE(levels_above("avx2", "Z/2147483647", 31, 4095), 0);
+    EXPECT_SIZE(levels_above("avx2", "Z/2147483647", 31, 4096), 1);
+    EXPECT_SIZE(levels_above("avx2", "Z/2147483647", 31, 8192), 2);
+    EXPECT_SIZE(levels_above("avx512vnni", "Z", 64, 4096), 0);
+    EXPECT_SIZE(levels_above("avx512vnni", "Z/251", 8, 8192), 0);
+    EXPECT_SIZE(levels_above("amx", "Z/2147483647", 31, 8192), 0);
+}
+
 int main(int argc, char **argv)
 {
     static const test tests[] = {TEST(every_pair_of_limb_counts),
@@ -144,6 +209,9 @@ int main(int argc, char **argv)
                                  TEST(moduli),
                                  TEST(gram_products),
                                  TEST(random_cases),
-                                 TEST(aliasing_and_outliers)};
+                                 TEST(aliasing_and_outliers),
+                                 TEST(levels_follow_the_cutoffs),
+                                 TEST(products_at_the_cutoffs),
+                                 TEST(auto_splits_only_where_it_pays)};
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }

@@ -267,7 +267,7 @@ static void polynomials(void)
         {"Z[x]", 2, 2, 2, 40, 33, 64, LIFTED},
         {"Z[x]", 2, 2, 1, 3, 70, 500, LIFTED},
         {"Z[x]", 2, 65, 67, 3, 2, 20, LIFTED}, /* padded rows */
-        {"Z[x]", 9, 11, 7, 3, 4, 32, LIFTED},  /* two levels of recursion, peeled at each */
+        {"Z[x]", 9, 11, 7, 3, 4, 32, LIFTED},  /* two levels of recursion, padded at each */
         {"Z/2[x]", 3, 5, 2, 2, 2, 0, SCHEME | POINTS | LIFTED},
         {"Z/2[x]", 1, 2, 2, 3, 2, 0, LIFTED},
         {"Z/2[x]", 2, 3, 2, 30, 41, 0, LIFTED},

@@ -1,14 +1,18 @@
-/* Products by the classical algorithms: how deep each recurses, over any ring. */
+/* The context's algorithm, over any ring: whether a product is split into quadrants, and how deep.
+ */
 #ifndef XM_MAT_CLASSICAL_H
 #define XM_MAT_CLASSICAL_H
 
 #include "mat/mat.h"
+#include "mat/plan.h"
 
-/* The least dimension at which the context's algorithm splits A B into quadrants; SIZE_MAX if it
- * never does. */
-size_t xm_cutoff(const exm_mat *a, const exm_mat *b);
+/* The levels of recursion in A B. */
+size_t xm_levels(const exm_mat *a, const exm_mat *b);
 
-/* C = A B, or A^T A if b is NULL, by the context's algorithm. C is as for a family's `mul`. */
+/* The levels of Winograd's algorithm that pay above the engine, on a CPU. */
+size_t xm_levels_above_engine(xm_problem problem, const xm_machine *machine);
+
+/* C = A B, or A^T A if b is NULL. C is as for a family's `mul`. */
 exm_status xm_multiply_by_algorithm(exm_mat *c, const exm_mat *a, const exm_mat *b);
 
 #endif

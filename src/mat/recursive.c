@@ -1,5 +1,5 @@
 /* The products that split their operands into quadrants. Each is a list of sums and products of
- * blocks, which one routine carries out over any ring. */
+ * blocks, which one routine carries out over any ring. An odd dimension is padded by one. */
 #include "mat/recursive.h"
 
 #include "mat/family.h"
@@ -56,16 +56,25 @@ typedef struct {
 static exm_status multiply(exm_mat *c, const exm_mat *a, const exm_mat *b, const step *steps,
                            size_t levels);
 
-/* Quadrant 0..3 of the matrix without any odd last row and column. */
+/* Quadrant 0..3 of a matrix. Where a dimension is odd, the later ones are a line short. */
 static xm_region quadrant(const exm_mat *m, size_t index)
 {
-    size_t rows = exm_mat_rows(m) / 2, cols = exm_mat_cols(m) / 2;
-    return (xm_region){index / 2 * rows, index % 2 * cols, rows, cols};
+    size_t rows = exm_mat_rows(m), cols = exm_mat_cols(m);
+    size_t top = xm_div_up(rows, 2), left = xm_div_up(cols, 2);
+    bool lower = index / 2, right = index % 2;
+    return (xm_region){lower ? top : 0, right ? left : 0, lower ? rows - top : top,
+                       right ? cols - left : left};
 }
 
-static exm_status get_block(exm_mat *c, const exm_mat *m, xm_region r)
+/* Pads a block with zeros, or trims it, to the shape of a region. */
+static exm_status resize(exm_mat *m, xm_region r)
 {
-    return exm_mat_get_block(c, m, r.row, r.col, r.rows, r.cols);
+    if (r.rows < exm_mat_rows(m) || r.cols < exm_mat_cols(m))
+        return exm_mat_get_block(m, m, 0, 0, r.rows, r.cols);
+    if (r.rows == exm_mat_rows(m) && r.cols == exm_mat_cols(m))
+        return EXM_OK;
+    exm_mat padded = xm_mat_blank(xm_mat_ctx(m), m->ring, r.rows, r.cols);
+    return xm_mat_finish(m, &padded, exm_mat_set_block(&padded, 0, 0, m));
 }
 
 /* An operand's quadrant is copied when it is first needed. */
@@ -74,7 +83,9 @@ static exm_status fetch(level *l, block which)
     if (which >= C11 || exm_mat_rows(&l->blocks[which]) > 0)
         return EXM_OK;
     const exm_mat *m = which < B11 ? l->a : l->b;
-    return get_block(&l->blocks[which], m, quadrant(m, which % 4));
+    xm_region r = quadrant(m, which % 4);
+    XM_TRY(exm_mat_get_block(&l->blocks[which], m, r.row, r.col, r.rows, r.cols));
+    return resize(&l->blocks[which], quadrant(m, 0));
 }
 
 /* Any block but C's is freed once no later step reads it. */
@@ -99,43 +110,17 @@ static exm_status take_step(level *l, const step *s)
     return drop_if_spent(l, s->right, s + 1);
 }
 
-/* Sets X to the product of two regions of A and B, one of which is a single row or column. */
-static exm_status multiply_edge(level *l, xm_region of_a, xm_region of_b)
-{
-    XM_TRY(get_block(&l->blocks[X], l->a, of_a));
-    XM_TRY(get_block(&l->blocks[Y], l->b, of_b));
-    return multiply(&l->blocks[X], &l->blocks[X], &l->blocks[Y], l->steps, 0);
-}
-
-/* Peeling: the terms that the quadrants leave out where a dimension is odd. */
-static exm_status add_edges(exm_mat *c, level *l)
-{
-    size_t m = exm_mat_rows(l->a), k = exm_mat_cols(l->a), n = exm_mat_cols(l->b);
-    if (k % 2) {
-        XM_TRY(multiply_edge(l, (xm_region){0, k - 1, m, 1}, (xm_region){k - 1, 0, 1, n}));
-        XM_TRY(exm_mat_add(c, c, &l->blocks[X]));
-    }
-    if (m % 2) {
-        XM_TRY(multiply_edge(l, (xm_region){m - 1, 0, 1, k}, (xm_region){0, 0, k, n}));
-        XM_TRY(exm_mat_set_block(c, m - 1, 0, &l->blocks[X]));
-    }
-    if (n % 2) {
-        XM_TRY(multiply_edge(l, (xm_region){0, 0, m, k}, (xm_region){0, n - 1, k, 1}));
-        XM_TRY(exm_mat_set_block(c, 0, n - 1, &l->blocks[X]));
-    }
-    return EXM_OK;
-}
-
 static exm_status run_level(exm_mat *c, level *l)
 {
     for (const step *s = l->steps; s->operation; s++)
         XM_TRY(take_step(l, s));
     for (size_t i = 0; i < 4; i++) {
         xm_region r = quadrant(c, i);
+        XM_TRY(resize(&l->blocks[C11 + i], r));
         XM_TRY(exm_mat_set_block(c, r.row, r.col, &l->blocks[C11 + i]));
         XM_TRY(exm_mat_zero(&l->blocks[C11 + i]));
     }
-    return add_edges(c, l);
+    return EXM_OK;
 }
 
 static exm_status multiply(exm_mat *c, const exm_mat *a, const exm_mat *b, const step *steps,
