@@ -1,5 +1,6 @@
 /* Matrices over i32, f32 and f64, plain or mod x^4-1: everything but the kernels of products. */
 #include <float.h>
+#include <locale.h>
 #include <math.h>
 #include <string.h>
 
@@ -314,6 +315,39 @@ static void to_and_from_exact_rings(void)
     EXPECT_MACHINE(F64, a, machine_rounded(F64, ragged));
 }
 
+/* Any bits but a NaN's, where the decimal mark is a comma if the machine has such a locale. */
+static void text_keeps_every_bit(void)
+{
+    enum { ROWS = 20, COLS = 25 };
+    static const char *const formats[] = {"pari", "csv", "fplll"};
+    if (!setlocale(LC_NUMERIC, "de_DE.UTF-8"))
+        skip("the decimal comma: there is no de_DE.UTF-8 locale");
+    EACH (i, 4 * COUNT(formats)) {
+        const machine_type *t = &machine_types[2 + i % 4];
+        size_t count = (size_t)ROWS * COLS * t->lanes;
+        double *values = scratch(count, sizeof *values);
+        for (size_t j = 0; j < count; j++) {
+            int limit = t->precision == 24 ? 150 : 1080;
+            double x = ldexp(mpz_get_d(random_integer(random_between(1, t->precision + 1))),
+                             (int)random_between(0, 2 * (size_t)limit) - limit - 20);
+            values[j] = t->precision == 24 ? (float)x : x;
+        }
+        exm_mat *m = matrix(first_context(), ring_named(t->spec), ROWS, COLS), *back = NULL;
+        ptrdiff_t lanes = (ptrdiff_t)t->lanes;
+        OK(exm_mat_import_floats(m, values, &(exm_layout){8, t->lanes, COLS * lanes, lanes, 1, 1}));
+        FILE *file = tmpfile();
+        MUST(exm_mat_write(file, m, formats[i / 4]));
+        rewind(file);
+        if (OK(exm_mat_read(&back, NULL, first_context(), file, NULL, NULL, exm_mat_ring(m))))
+            EXPECT(exm_mat_rows(back) == ROWS && exm_mat_cols(back) == COLS &&
+                   memcmp((void *)machine_download(t, back), (void *)values,
+                          count * sizeof *values) == 0);
+        exm_mat_free(back);
+        fclose(file);
+    }
+    setlocale(LC_NUMERIC, "C");
+}
+
 static void refusals(void)
 {
     exm_ctx *ctx = first_context();
@@ -351,6 +385,7 @@ int main(int argc, char **argv)
         TEST(arrays_of_integers),
         TEST(between_machine_rings),
         TEST(to_and_from_exact_rings),
+        TEST(text_keeps_every_bit),
         TEST(refusals),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));

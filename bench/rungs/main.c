@@ -9,6 +9,7 @@
 #include "core/entry.h"
 
 #define BUDGET 0.1 /* seconds for the samples of one row */
+#define LONG_CALL 1.0
 
 static const char usage[] = "usage: exactmat-floats ladder|bandwidth cpu|gpu [quick]\n"
                             "       exactmat-floats gemm gpu [quick]\n"
@@ -182,16 +183,19 @@ static exm_status run(void *argument)
     return EXM_OK;
 }
 
-/* The first call is the one checked, and warms up the rest. */
+/* The first call is the one checked. It warms up the rest, or is long enough to need none. */
 static void measure_rungs(study *s, const rung *rungs)
 {
     size_t bytes = s->x.m * s->x.n * sizeof(float);
     for (call c = {s, rungs}; c.rung->name; c.rung++) {
-        timing t;
         s->device->move(s->x.c, s->c, bytes);
+        s->device->wait();
+        double start = timing_now();
         must(run(&c));
+        timing t = {.median = timing_now() - start};
         s->device->move(s->result, s->x.c, bytes);
-        must(time_cold(&t, run, &c, TIMING_MAX_SAMPLES, BUDGET));
+        if (t.median < LONG_CALL)
+            must(time_cold(&t, run, &c, TIMING_MAX_SAMPLES, BUDGET));
         report(s, c.rung->name, c.rung->task, t.median);
     }
 }
@@ -216,7 +220,7 @@ static void measure_library(study *s, const char *name, const char *algorithm)
 
 static void ladder(study *s, bool quick)
 {
-    size_t n = quick ? 128 : s->device == &cpu_device ? 1024 : 4096;
+    size_t n = quick ? 128 : s->device == &cpu_device ? 768 : 4096;
     open_case(s, (operands){n, n, n, .alpha = 1}, true);
     measure_rungs(s, s->device->ladder);
     measure_library(s, "exactmat tiled", "tiled");

@@ -125,9 +125,8 @@ enum step {
     TRANSPOSING, /* A is transposed first, so that the warp reads neighbours in it */
     COALESCING,  /* instead the warp takes a row of C, and reads neighbours in B as it is */
     SHARED,      /* a block reads each tile of A and B once, into shared memory */
-    TILING,      /* a thread takes many entries of a larger tile */
-    REORDERING,  /* the loop over k goes outside, so that each value read is used many times */
-    UNROLLING,   /* and is unrolled */
+    TILING,      /* a thread keeps many entries in registers, with the loop over k outside them */
+    UNROLLING,   /* that loop is unrolled */
     VECTORS      /* every load and store moves four floats */
 };
 
@@ -205,19 +204,11 @@ __global__ void __launch_bounds__(THREADS, 2) by_tiles(const operands x)
                 *reinterpret_cast<const vector *>(&x.b[(start + at / SIDE) * n + left + at % SIDE]);
         }
         __syncthreads();
-        if constexpr (STEP == TILING) {
+#pragma unroll(STEP == TILING ? 1 : DEPTH)
+        for (unsigned l = 0; l < DEPTH; l++)
 #pragma unroll
             for (unsigned e = 0; e < SHARE * SHARE; e++)
-#pragma unroll 1
-                for (unsigned l = 0; l < DEPTH; l++)
-                    sum[e / SHARE][e % SHARE] += term(l, e / SHARE, e % SHARE);
-        } else {
-#pragma unroll(STEP == REORDERING ? 1 : DEPTH)
-            for (unsigned l = 0; l < DEPTH; l++)
-#pragma unroll
-                for (unsigned e = 0; e < SHARE * SHARE; e++)
-                    sum[e / SHARE][e % SHARE] += term(l, e / SHARE, e % SHARE);
-        }
+                sum[e / SHARE][e % SHARE] += term(l, e / SHARE, e % SHARE);
         __syncthreads();
     }
 
@@ -297,7 +288,6 @@ const rung ladder[] = {
     {"coalescing", PRODUCT, product<COALESCING>},
     {"shared memory", PRODUCT, product<SHARED>},
     {"tiling", PRODUCT, product<TILING>},
-    {"loop reordering", PRODUCT, product<REORDERING>},
     {"unrolling", PRODUCT, product<UNROLLING>},
     {"SIMD", PRODUCT, product<VECTORS>},
     {"cuBLAS", PRODUCT, cublas},

@@ -1,6 +1,6 @@
 bin_PROGRAMS += exactmat
 exactmat_SOURCES = \
-	src/cli/check.c src/cli/check.h \
+	src/cli/check.c src/cli/check.h src/cli/check-floats.c \
 	src/cli/job.h \
 	src/cli/main.c \
 	src/cli/operands.c \

@@ -134,6 +134,8 @@ static xm_exit ask_peer(difference *found, const xm_job *job, size_t count, cons
 
 xm_exit xm_check_result(const xm_job *job)
 {
+    if (xm_is_float(job->ring))
+        return xm_check_floats(job);
     difference found = {""};
     XM_STEP(ask_peer(&found, job, job->operand_count, job->result));
     if (*found.text)
@@ -171,16 +173,27 @@ static xm_exit write_and_read(exm_mat **copy, const xm_job *job)
     return outcome;
 }
 
+static xm_exit compare_copy(difference *found, const exm_mat *copy, const exm_mat *m)
+{
+    if (xm_is_float(exm_mat_ring(m))) {
+        bool same;
+        XM_STEP(xm_compare_floats(&same, copy, m));
+        snprintf(found->text, sizeof found->text, "%s", same ? "" : "a float differs");
+        return XM_EXIT_DONE;
+    }
+    xm_peer *original = NULL;
+    XM_STEP(to_peer(&original, m));
+    xm_exit outcome = compare(found, copy, original);
+    xm_peer_free(original);
+    return outcome;
+}
+
 xm_exit xm_check_round_trip(const xm_job *job)
 {
     exm_mat *copy = NULL;
-    xm_peer *original = NULL;
     difference found = {""};
     XM_STEP(write_and_read(&copy, job));
-    xm_exit outcome = to_peer(&original, job->result);
-    if (outcome == XM_EXIT_DONE)
-        outcome = compare(&found, copy, original);
-    xm_peer_free(original);
+    xm_exit outcome = compare_copy(&found, copy, job->result);
     exm_mat_free(copy);
     XM_STEP(outcome);
 

@@ -50,12 +50,18 @@ static inline bool xm_ring_is_float(const exm_ring *ring)
     return ring->scalar == XM_F32 || ring->scalar == XM_F64;
 }
 
+/* The coefficients in an entry over a machine ring. */
+static inline size_t xm_ring_lanes(const exm_ring *ring)
+{
+    return ring->base ? XM_LANES : 1;
+}
+
 /* The limb size of the store of a matrix over the ring. */
 static inline size_t xm_ring_limb_size(const exm_ring *ring)
 {
     if (ring->family != XM_MACHINE)
         return ring->limb_size;
-    return xm_scalar_size(ring->scalar) * (ring->base ? XM_LANES : 1);
+    return xm_scalar_size(ring->scalar) * xm_ring_lanes(ring);
 }
 
 static inline bool xm_ring_is_modular(const exm_ring *ring)

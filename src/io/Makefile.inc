@@ -2,6 +2,7 @@ libinternal_la_SOURCES += \
 	src/io/csv.c \
 	src/io/entry.c \
 	src/io/flint.c \
+	src/io/floats.c src/io/floats.h \
 	src/io/format.c src/io/format.h \
 	src/io/fplll.c \
 	src/io/pari.c \

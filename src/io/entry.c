@@ -35,6 +35,8 @@ static bool is_variable(xm_token token)
 bool xm_resembles_entry(xm_token token)
 {
     xm_token next = xm_next_token(token);
+    if (xm_is_mark(token, "+-") && (next.kind == '.' || is_missing_value(next)))
+        return xm_resembles_entry(next);
     if (xm_is_mark(token, "+-.("))
         return next.kind == XM_NUMBER || is_variable(next);
     if (xm_is_mark(token, "$~*<>?") && next.kind == XM_NUMBER && !next.spaced)
@@ -68,13 +70,16 @@ exm_status xm_refuse_entry(const xm_reader *in, xm_token first)
     }
 
     xm_excerpt entry = xm_text_excerpt(first.start, last.end);
+    if (in->lanes)
+        return xm_fail_at(EXM_PARSE_ERROR, in, first.start, "expected a float, but found `%s`",
+                          entry.text);
     const char *reason = NULL;
     if (!other && !is_missing_value(first)) {
         if (exponent)
             reason = "is in scientific notation, which may have lost digits; export the integers "
-                     "in full, as text";
+                     "in full, as text, or say --ring f32 or f64";
         else if (number && point)
-            reason = "has a decimal point, and floating-point entries are not supported";
+            reason = "has a decimal point; for floating-point entries, say --ring f32 or f64";
         else if (number && slash)
             reason = "is a fraction, and rational entries are not supported";
         else if (variable)
@@ -91,6 +96,17 @@ exm_status xm_refuse_entry(const xm_reader *in, xm_token first)
                       entry.text);
 }
 
+exm_status xm_reserve_digits(xm_reader *in, size_t size)
+{
+    if (size > in->digits_size) {
+        char *larger = xm_realloc(in->digits, size, 2);
+        XM_TRY(xm_allocated(larger));
+        in->digits = larger;
+        in->digits_size = 2 * size;
+    }
+    return EXM_OK;
+}
+
 exm_status xm_convert_number(mpz_t value, xm_reader *in, xm_token number)
 {
     size_t length = (size_t)(number.end - number.start);
@@ -98,13 +114,7 @@ exm_status xm_convert_number(mpz_t value, xm_reader *in, xm_token number)
         mpz_set_ui(value, xm_token_size(number));
         return EXM_OK;
     }
-    if (length >= in->digits_size) {
-        char *larger = xm_realloc(in->digits, length, 2);
-        if (!larger)
-            return EXM_NO_MEMORY;
-        in->digits = larger;
-        in->digits_size = 2 * length;
-    }
+    XM_TRY(xm_reserve_digits(in, length + 1));
     char *out = in->digits;
     for (const char *at = number.start; at < number.end; at++)
         if (xm_is_digit(*at))
@@ -176,6 +186,9 @@ static exm_status append_zero(xm_reader *in)
         if (!larger)
             return EXM_NO_MEMORY;
         in->entries = larger;
+        double *floats = xm_realloc(in->floats, capacity * in->lanes, sizeof *floats);
+        XM_TRY(xm_allocated(floats));
+        in->floats = floats;
         in->capacity = capacity;
     }
     mpz_init(in->entries + in->count++);
@@ -222,8 +235,22 @@ static bool is_integer(const xm_reader *in)
     return *next && (xm_is_digit(*next) || strchr(",;]", *next));
 }
 
+/* The entry's whole part goes where integers do, so that row labels are noticed among floats too.
+ */
+static exm_status read_float_entry(xm_reader *in)
+{
+    XM_TRY(append_zero(in));
+    double *coeffs = in->floats + (in->count - 1) * in->lanes;
+    XM_TRY(xm_read_floats(coeffs, in));
+    if (coeffs[0] >= 1 && coeffs[0] < (double)XM_MAX_DIMENSION)
+        mpz_set_d(in->entries + in->count - 1, coeffs[0]);
+    return EXM_OK;
+}
+
 exm_status xm_read_entry(xm_reader *in)
 {
+    if (in->lanes)
+        return read_float_entry(in);
     if (is_integer(in)) {
         XM_TRY(append_zero(in));
         return xm_read_integer(in->entries + in->count - 1, in);

@@ -159,6 +159,9 @@ static exm_status read_flint(xm_reader *in)
 static exm_status write_polynomials(FILE *file, const exm_mat *m)
 {
     const exm_ring *ring = exm_mat_ring(m);
+    if (xm_ring_is_float(ring))
+        return xm_fail(EXM_UNSUPPORTED, "flint cannot express %s; the other formats can",
+                       ring->name);
     bool residues = ring->scalar == XM_INTEGER && xm_ring_is_modular(ring);
     size_t rows = exm_mat_rows(m);
     char header[80];

@@ -1,7 +1,7 @@
 /* Reading polynomial entries: sums of terms such as 3*x^2, 3x**2 and Mod(3, 7)*x^2, in any order,
  * and GP's Mod(p, f). */
 #include "core/expression.h"
-#include "io/reader.h"
+#include "io/floats.h"
 
 /* Mod(Mod(1, 7)*x, f) is as deep as a ring goes. */
 enum { MAX_CALLS = 2 };
@@ -131,6 +131,18 @@ static exm_status read_call(xm_zpoly *value, entry *e)
     return xm_expect(in, ')');
 }
 
+/* The power of x after a coefficient, if there is one. */
+static exm_status read_factor(size_t *power, entry *e)
+{
+    xm_reader *in = e->in;
+    bool times = continues_with(e, "*");
+    if (times)
+        xm_advance(in);
+    if (xm_is_variable(in, in->token) && (times || !stands_apart(e, in->token)))
+        return read_power(power, e);
+    return times ? xm_refuse_entry(in, e->first) : EXM_OK;
+}
+
 /* The term is `coefficient` times x^power. */
 static exm_status read_term(xm_zpoly *coefficient, size_t *power, entry *e)
 {
@@ -150,12 +162,7 @@ static exm_status read_term(xm_zpoly *coefficient, size_t *power, entry *e)
             return xm_refuse_entry(in, e->first);
         XM_TRY(xm_convert_number(coefficient->coeffs, in, token));
     }
-    bool times = continues_with(e, "*");
-    if (times)
-        xm_advance(in);
-    if (xm_is_variable(in, in->token) && (times || !stands_apart(e, in->token)))
-        return read_power(power, e);
-    return times ? xm_refuse_entry(in, e->first) : EXM_OK;
+    return read_factor(power, e);
 }
 
 static exm_status read_terms(xm_zpoly *sum, xm_zpoly *term, entry *e)
@@ -198,4 +205,44 @@ exm_status xm_read_polynomial(xm_zpoly *value, xm_reader *in)
     entry e = {.in = in, .first = in->token};
     XM_TRY(read_sum(value, &e));
     return xm_ends_entry(in->token) ? EXM_OK : xm_refuse_entry(in, e.first);
+}
+
+/* ---- Over floats ---- */
+
+static exm_status read_float_term(double *coefficient, size_t *power, entry *e)
+{
+    xm_reader *in = e->in;
+    *coefficient = 1;
+    if (xm_is_variable(in, in->token))
+        return read_power(power, e);
+    XM_TRY(xm_read_float(coefficient, in, e->first));
+    return read_factor(power, e);
+}
+
+exm_status xm_read_floats(double *coeffs, xm_reader *in)
+{
+    entry e = {.in = in, .first = in->token};
+    bool given[XM_LANES] = {false}; /* adding to a zero would lose the sign of another */
+    size_t terms = 0;
+    for (size_t l = 0; l < in->lanes; l++)
+        coeffs[l] = 0;
+    do {
+        bool negative = in->token.kind == '-';
+        if ((xm_accept(in, '-') || xm_accept(in, '+')) && terms == 0 && stands_apart(&e, in->token))
+            return xm_refuse_entry(in, e.first);
+        double value;
+        size_t power = 0;
+        XM_TRY(read_float_term(&value, &power, &e));
+        if (power > 0 && in->lanes == 1)
+            return xm_fail_at(EXM_BAD_ARGUMENT, in, e.first.start,
+                              "the file holds polynomials, so it cannot be read over %s",
+                              xm_scalar_name(in->scalar));
+        size_t l = power % XM_LANES;
+        value = negative ? -value : value;
+        coeffs[l] = given[l] ? coeffs[l] + value : value;
+        given[l] = true;
+        terms++;
+    } while (continues_with(&e, "+-"));
+    bool whole = xm_ends_entry(in->token) && (terms == 1 || e.variable);
+    return whole ? EXM_OK : xm_refuse_entry(in, e.first);
 }

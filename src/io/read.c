@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/ring.h"
+#include "io/floats.h"
 #include "io/format.h"
 
 /* `format` is NULL if it is to be detected. */
@@ -68,8 +69,11 @@ static exm_status import_polynomials(exm_mat *m, xm_reader *in)
 
 static exm_status build(exm_mat **m, exm_ctx *ctx, xm_reader *in, const exm_ring *ring)
 {
+    const exm_layout floats = xm_layout_of_doubles(in->cols, in->lanes);
     XM_TRY(exm_mat_new(m, ctx, ring, in->rows, in->cols));
-    if (in->term_count > 0)
+    if (in->lanes)
+        XM_TRY(exm_mat_import_floats(*m, in->floats, &floats));
+    else if (in->term_count > 0)
         XM_TRY(import_polynomials(*m, in));
     else if (in->count > 0)
         XM_TRY(exm_mat_import_mpz(*m, in->entries, in->cols));
@@ -106,6 +110,10 @@ static exm_status read_text(exm_mat **m, exm_ctx *ctx, xm_reader *in, const xm_f
         return EXM_NO_MEMORY;
     in->token = xm_first_token(in->text);
     in->any_variable = ring && ring->base;
+    if (ring && xm_ring_is_float(ring)) {
+        in->scalar = ring->scalar;
+        in->lanes = xm_ring_lanes(ring);
+    }
     XM_TRY(parse(in, format));
     if (!ring)
         return build_over_own_ring(m, ctx, in);
@@ -149,6 +157,7 @@ exm_status exm_mat_read(exm_mat **m, exm_file_info **info, exm_ctx *ctx, FILE *f
     xm_zpoly_clear(&in.f);
     xm_zpoly_clear(&in.polynomial);
     free(in.terms);
+    free(in.floats);
     free(in.entries);
     free(in.digits);
     free(text);

@@ -2,7 +2,7 @@
 #ifndef XM_IO_READER_H
 #define XM_IO_READER_H
 
-#include "core/zpoly.h"
+#include "core/ring.h"
 #include "io/text.h"
 #include "io/token.h"
 
@@ -42,6 +42,11 @@ typedef struct {
     const char *f_at;
     bool any_variable; /* is allowed, and not only x: in a table, 5k is no polynomial */
     bool delimited;    /* commas separate entries, and white space does not */
+
+    /* Over a ring of floats, the coefficients of each entry are here, side by side. */
+    xm_scalar scalar;
+    size_t lanes; /* 0 over any other ring */
+    double *floats;
 
     xm_zpoly polynomial; /* scratch */
     char *digits;        /* scratch, since GMP wants a number as a string of its own */
@@ -93,6 +98,9 @@ exm_status xm_append_polynomial(xm_reader *in);
 exm_status xm_read_integer(mpz_t value, xm_reader *in);
 exm_status xm_convert_number(mpz_t value, xm_reader *in, xm_token number);
 
+/* Makes in->digits hold this many bytes. */
+exm_status xm_reserve_digits(xm_reader *in, size_t size);
+
 /* Whether an entry may stop before this token. */
 bool xm_ends_entry(xm_token token);
 
@@ -109,6 +117,9 @@ bool xm_resembles_entry(xm_token token);
 
 /* Reads any entry into `value`, which is 0. */
 exm_status xm_read_polynomial(xm_zpoly *value, xm_reader *in);
+
+/* The same over floats, into in->lanes coefficients. */
+exm_status xm_read_floats(double *coeffs, xm_reader *in);
 
 bool xm_is_variable(const xm_reader *in, xm_token token);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/ring.h"
+#include "io/floats.h"
 #include "io/format.h"
 
 static exm_status write_failure(void)
@@ -57,10 +58,12 @@ static void print_entry(FILE *file, mpz_srcptr coeffs, size_t length, const exm_
     }
 }
 
-static exm_status print(FILE *file, const exm_mat *m, mpz_srcptr entries, size_t length,
+/* The entries are doubles over a ring of floats, and else GMP's integers. */
+static exm_status print(FILE *file, const exm_mat *m, const void *entries, size_t length,
                         xm_punctuation punctuation)
 {
     size_t rows = exm_mat_rows(m), cols = exm_mat_cols(m);
+    const exm_ring *ring = exm_mat_ring(m);
     fputs(punctuation.open, file);
     for (size_t i = 0; i < rows && !ferror(file); i++) {
         if (i > 0)
@@ -68,16 +71,35 @@ static exm_status print(FILE *file, const exm_mat *m, mpz_srcptr entries, size_t
         for (size_t j = 0; j < cols; j++) {
             if (j > 0)
                 fputs(punctuation.between_entries, file);
-            print_entry(file, entries + (i * cols + j) * length, length, exm_mat_ring(m),
-                        punctuation.notation);
+            size_t at = (i * cols + j) * length;
+            if (xm_ring_is_float(ring))
+                xm_print_floats(file, (const double *)entries + at, length, ring->scalar,
+                                punctuation.notation == XM_SPACED_TERMS);
+            else
+                print_entry(file, (mpz_srcptr)entries + at, length, ring, punctuation.notation);
         }
     }
     fputs(punctuation.close, file);
     return ferror(file) ? write_failure() : EXM_OK;
 }
 
+static exm_status write_floats(FILE *file, const exm_mat *m, xm_punctuation punctuation)
+{
+    size_t lanes = xm_ring_lanes(exm_mat_ring(m));
+    const exm_layout layout = xm_layout_of_doubles(exm_mat_cols(m), lanes);
+    double *entries = xm_malloc(exm_mat_rows(m) * exm_mat_cols(m), lanes * sizeof *entries);
+    XM_TRY(xm_allocated(entries));
+    exm_status status = exm_mat_export_floats(entries, &layout, m);
+    if (status == EXM_OK)
+        status = print(file, m, entries, lanes, punctuation);
+    free(entries);
+    return status;
+}
+
 exm_status xm_write_entries(FILE *file, const exm_mat *m, xm_punctuation punctuation)
 {
+    if (xm_ring_is_float(exm_mat_ring(m)))
+        return write_floats(file, m, punctuation);
     size_t cols = exm_mat_cols(m), length = 1;
     if (exm_mat_ring(m)->base)
         XM_TRY(exm_mat_length(&length, m));

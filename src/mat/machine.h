@@ -8,11 +8,6 @@
 /* The `bits` of a store whose one limb may hold anything. */
 enum { XM_MACHINE_BITS = 32 };
 
-static inline size_t xm_ring_lanes(const exm_ring *ring)
-{
-    return ring->base ? XM_LANES : 1;
-}
-
 /* Fills a zero store with the results of `map`. This sets the map's views: a and b may be NULL. */
 exm_status xm_machine_apply(xm_store *c, xm_machine_map map, xm_store *a, xm_store *b);
 
