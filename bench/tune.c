@@ -94,7 +94,7 @@ static void measure_problem(exm_ctx *ctx, const xm_machine *machine, const xm_pr
         xm_ctx_overrides(ctx)->lowerings = 1U << lowering;
         must(time_product(&t, ctx, c, a, b, 0.004));
         printf("%s %s %zu %zu %zu %zu %zu %d %.4g\n", machine->kernels, spec, p->m, p->k, p->n,
-               p->a_bits, p->b_bits, lowering, t.median);
+               p->a_bits, p->b_bits, lowering, t.best);
     }
     exm_mat_free(a);
     exm_mat_free(b);

@@ -115,7 +115,7 @@ const xm_primitives primitives = {
     .naive = naive,
     .tiled = tiled,
     .encode = encode,
-    .mirror = nullptr,
+
     .multiply = multiply,
     .decode = decode,
     .machine = &machine,

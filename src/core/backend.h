@@ -120,11 +120,8 @@ typedef struct {
     exm_status (*tiled)(xm_backend *backend, const xm_planes *c, const xm_planes *a,
                         const xm_planes *b);
 
-    /* The engine. `mirror` turns the planes of a right operand into those of a left one, perhaps
-     * in place; it is NULL where the two are laid out alike. */
+    /* The engine. */
     exm_status (*encode)(xm_backend *backend, const xm_encode *job);
-    exm_status (*mirror)(xm_backend *backend, const xm_operand *left, const xm_operand *right,
-                         size_t planes);
     exm_status (*multiply)(xm_backend *backend, const xm_multiply *job);
     exm_status (*decode)(xm_backend *backend, const xm_decode *job);
 

@@ -172,6 +172,7 @@ typedef struct {
     size_t members, rows, depth, cols; /* without padding */
     xm_group group;
     bool accumulate; /* add to the residues in `out`; never set for digits */
+    bool transposed; /* the left operand was encoded by columns, like the right one */
     bool lower;      /* entries above the diagonal are not needed */
     bool cublas;     /* on a GPU, use cuBLAS even where our own kernel can run */
 } xm_multiply;

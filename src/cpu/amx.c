@@ -1,4 +1,5 @@
 /* Kernels for Intel's AMX. A block of a plane is exactly one of its tile registers. */
+#define READS_WHOLE_BLOCKS 1
 #include "cpu/avx512.h"
 
 /* ---- Conversions ---- */
@@ -121,5 +122,4 @@ const xm_cpu_kernels xm_amx_kernels = {
     .decode = amx_decode,
     .multiply_thin = multiply_thin,
     .block_rows = BLOCK_ROWS,
-    .whole_blocks = true,
 };

@@ -22,6 +22,19 @@ XM_INLINE void store_some(uint32_t *to, vec x, size_t count)
     _mm512_mask_storeu_epi32(to, first_lanes(count), (__m512i)x);
 }
 
+/* A vector is a whole cache line, so it can go to memory without the line being read first. */
+#define STORES_PAST_CACHE
+
+XM_INLINE void store_past_cache(void *to, vec x)
+{
+    _mm512_stream_si512(to, (__m512i)x);
+}
+
+XM_INLINE void finish_stores_past_cache(void)
+{
+    _mm_sfence();
+}
+
 XM_INLINE vec load_bytes(const uint8_t *from)
 {
     return (vec)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)from));

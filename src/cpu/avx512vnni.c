@@ -1,4 +1,5 @@
 /* Kernels for AVX-512 VNNI, which multiplies unsigned bytes by signed ones. */
+#define LEFT_FLIP 0x80808080
 #include "cpu/avx512.h"
 
 #include "cpu/decode.h"
@@ -100,5 +101,4 @@ const xm_cpu_kernels xm_avx512vnni_kernels = {
     .decode = decode,
     .multiply_thin = multiply_thin,
     .block_rows = BLOCK_ROWS,
-    .left_flip = 0x80808080,
 };

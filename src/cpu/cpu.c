@@ -71,9 +71,7 @@ static void encode_member(const batch *b, size_t member, size_t begin, size_t en
     xm_encode job = *(const xm_encode *)b->task;
     job.in.data = xm_address(&job.in, member * job.in_step, 0);
     job.out.data = member_of(&job.out, member);
-    b->kernels->encode(&(xm_cpu_encode){&job, job.by_columns ? 0 : b->kernels->left_flip,
-                                        b->kernels->whole_blocks},
-                       begin, end, scratch);
+    b->kernels->encode(&job, begin, end, scratch);
 }
 
 static exm_status cpu_encode(xm_backend *backend, const xm_encode *job)
@@ -84,37 +82,6 @@ static exm_status cpu_encode(xm_backend *backend, const xm_encode *job)
     double limbs = job->table.weights ? (double)job->in.width : 0;
     xm_pool_run(cpu->pool, job->members * b.items, 20 + (double)job->planes * (6 + 0.7 * limbs),
                 run_batch, &b);
-    return EXM_OK;
-}
-
-typedef struct {
-    const xm_operand *left, *right;
-    size_t blocks; /* in a plane */
-    uint32_t flip;
-} mirroring;
-
-static void mirror_blocks(const void *argument, size_t begin, size_t end, void *scratch)
-{
-    (void)scratch;
-    const mirroring *m = argument;
-    for (size_t item = begin; item < end; item++) {
-        size_t at = item / m->blocks * m->left->plane_stride + item % m->blocks * XM_BLOCK_BYTES;
-        uint32_t from[XM_PANEL][XM_PANEL], to[XM_PANEL][XM_PANEL];
-        memcpy(from, m->right->data + at, sizeof from);
-        for (size_t word = 0; word < XM_PANEL; word++)
-            for (size_t line = 0; line < XM_PANEL; line++)
-                to[line][word] = from[word][line] ^ m->flip;
-        memcpy(m->left->data + at, to, sizeof to);
-    }
-}
-
-static exm_status cpu_mirror(xm_backend *backend, const xm_operand *left, const xm_operand *right,
-                             size_t planes)
-{
-    xm_cpu *cpu = xm_cpu_of(backend);
-    mirroring m = {left, right, left->lines * left->depth / XM_BLOCK_BYTES,
-                   cpu->kernels->left_flip};
-    xm_pool_run(cpu->pool, planes * m.blocks, 80, mirror_blocks, &m);
     return EXM_OK;
 }
 
@@ -199,7 +166,7 @@ static const xm_primitives primitives = {
     .naive = xm_cpu_naive,
     .tiled = xm_cpu_direct,
     .encode = cpu_encode,
-    .mirror = cpu_mirror,
+
     .multiply = cpu_multiply,
     .decode = cpu_decode,
     .machine = &xm_cpu_machine,

@@ -97,7 +97,7 @@ XM_INLINE void load_residues(strip_word *words, const xm_decode *job, const lane
         XM_UNROLL
         for (size_t j = 0; j < 4; j++) {
             p[j] = (const uint8_t *)job->in.data + xm_min(4 * w + j, last) * job->in.plane_stride;
-            __builtin_prefetch(p[j] + s[0].in + 128);
+            __builtin_prefetch(p[j] + s[0].in + 512, 0, 2);
         }
         XM_UNROLL
         for (size_t e = 0; e < 4; e++)

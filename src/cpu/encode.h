@@ -4,6 +4,9 @@
 
 #include "cpu/dots.h"
 
+/* Planes of more bytes than this will have left the cache before they are read. */
+enum { UNCACHED_BYTES = 8 << 20 };
+
 /* The four vectors of entries that make one vector of words in each plane. */
 typedef struct {
     size_t at[4], count[4]; /* entries outside the operand count as zero */
@@ -11,6 +14,7 @@ typedef struct {
     int8_t *out;
     size_t plane_stride, next_block;
     uint32_t flip;
+    bool uncached;
 } strip;
 
 XM_INLINE vec load_limbs(const xm_planes *in, const strip *s, size_t e, size_t l)
@@ -32,8 +36,15 @@ XM_INLINE vec load_limbs(const xm_planes *in, const strip *s, size_t e, size_t l
 XM_INLINE void store_plane(const strip *s, size_t plane, vec words)
 {
     int8_t *to = s->out + plane * s->plane_stride;
+    words ^= 0x80808080 ^ s->flip;
+#ifdef STORES_PAST_CACHE
+    if (s->uncached) {
+        store_past_cache(to, words);
+        return;
+    }
+#endif
     __builtin_prefetch(to + s->next_block, 1, 2); /* too many planes for the hardware to follow */
-    store(to, words ^ (0x80808080 ^ s->flip));
+    store(to, words);
 }
 
 /* Adding 128 to every byte, with carries, leaves each signed digit plus 128. */
@@ -116,8 +127,7 @@ XM_INLINE void encode_residues(const xm_encode *job, const strip *s, xm_kind kin
 /* Blocks are taken in the order of the entries' memory: along k for A, across the panels for B. */
 static void encode(const void *argument, size_t begin, size_t end, void *scratch)
 {
-    const xm_cpu_encode *task = argument;
-    const xm_encode *job = task->job;
+    const xm_encode *job = argument;
     const xm_planes *in = &job->in;
     bool right = job->by_columns;
     size_t blocks = job->out.depth / XM_CPU_DEPTH_UNIT;
@@ -129,7 +139,7 @@ static void encode(const void *argument, size_t begin, size_t end, void *scratch
         size_t block = right ? inner * blocks + outer : outer * blocks + inner;
         size_t row = outer * (right ? XM_CPU_DEPTH_UNIT : XM_PANEL) + i;
         size_t col = inner * (right ? XM_PANEL : XM_CPU_DEPTH_UNIT);
-        if (row >= in->rows && !(right && task->whole_blocks))
+        if (row >= in->rows && !(right && READS_WHOLE_BLOCKS))
             continue; /* padding that no result depends on */
 
         for (size_t x = 0; x < XM_PANEL; x += LANES) {
@@ -137,7 +147,8 @@ static void encode(const void *argument, size_t begin, size_t end, void *scratch
                        .out = job->out.data + block * XM_BLOCK_BYTES + 4 * (i * XM_PANEL + x),
                        .plane_stride = job->out.plane_stride,
                        .next_block = (right ? blocks : 1) * XM_BLOCK_BYTES,
-                       .flip = task->flip};
+                       .flip = right ? 0 : LEFT_FLIP,
+                       .uncached = job->planes * job->out.plane_stride > UNCACHED_BYTES};
             XM_UNROLL
             for (size_t e = 0; e < 4; e++) {
                 size_t r = row + (right ? 16 * e : 0), c = col + x + (right ? 0 : 16 * e);
@@ -154,6 +165,9 @@ static void encode(const void *argument, size_t begin, size_t end, void *scratch
                 encode_residues(job, &s, XM_KIND_16, scratch);
         }
     }
+#ifdef STORES_PAST_CACHE
+    finish_stores_past_cache();
+#endif
 }
 
 #endif

@@ -20,13 +20,6 @@ enum {
     XM_TILE = 2 * XM_PANEL /* the side of the square that a tile kernel computes */
 };
 
-/* Its loop's items are the strips of 16 words in each block. */
-typedef struct {
-    const xm_encode *job;
-    uint32_t flip; /* to XOR into each word */
-    bool whole_blocks;
-} xm_cpu_encode;
-
 /* Its items are blocks of each output. */
 typedef struct {
     const xm_multiply *job;
@@ -46,12 +39,11 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    xm_loop_body *encode, *multiply;
+    xm_loop_body *encode; /* of an xm_encode; its items are the strips of 16 words in each block */
+    xm_loop_body *multiply;
     xm_loop_body *decode; /* of an xm_decode; its items are runs of 16 entries in a row */
     void (*multiply_thin)(__int128 *sums, const xm_cpu_thin *job); /* or NULL */
-    size_t block_rows;  /* the most that `multiply` keeps in cache */
-    uint32_t left_flip; /* 0x80808080 where the left operand's bytes must be unsigned */
-    bool whole_blocks;  /* `multiply` reads every word of a short last block */
+    size_t block_rows; /* the most that `multiply` keeps in cache */
 } xm_cpu_kernels;
 
 extern const xm_cpu_kernels xm_generic_kernels, xm_avx2_kernels, xm_avx512vnni_kernels,

@@ -3,6 +3,7 @@
  * A block of the left operand stays in the second-level cache while pairs of the right one's
  * panels pass by. The instruction set defines multiply_tile, and:
  *
+ *     BLOCK_ROWS         the most left lines that stay in cache over a run
  *     RUN_BLOCKS         the most blocks along k between two reductions of the sums
  *     MULTIPLIES_WORDS   as 1, if it takes a 14-bit residue whole, not by Karatsuba's products
  *     PREPARES_LEFT      if it defines prepare_left; likewise PREPARES_RIGHT
@@ -29,6 +30,12 @@ typedef struct {
     size_t ahead_stride, ahead_bytes;
 } run;
 
+/* A thread's scratch holds a transposed left block, then what is prepared of each operand. */
+enum {
+    PREPARED_BYTES = XM_SCRATCH_SIZE / 4,
+    TRANSPOSED_BYTES = XM_SCRATCH_SIZE - 2 * PREPARED_BYTES
+};
+
 typedef uint32_t tile[XM_TILE][XM_TILE];
 
 /* For a tile kernel to call once for each block of its run. */
@@ -40,8 +47,8 @@ XM_INLINE void fetch_ahead(const run *r, size_t block)
     }
 }
 
-/* These get lines ready for multiply_tile, and may keep what they make in `scratch`: the left half
- * of a thread's for the left operand, and the right half for the right. */
+/* These get lines ready for multiply_tile, and may keep what they make in PREPARED_BYTES of
+ * `scratch`. */
 #ifdef PREPARES_LEFT
 XM_INLINE lines prepare_left(lines left, run r, void *scratch);
 #else
@@ -129,16 +136,43 @@ XM_INLINE lines some_lines(lines all, size_t first, size_t most)
     return all;
 }
 
+_Static_assert((1 + MULTIPLIES_WORDS) * BLOCK_ROWS * RUN_BLOCKS * XM_CPU_DEPTH_UNIT <=
+                   TRANSPOSED_BYTES,
+               "a transposed block fits");
+
+/* Lines that were encoded as the right operand's, in the form of the left one's. */
+static lines transposed(lines columns, run r, void *scratch)
+{
+    size_t panels = xm_div_up(columns.count, XM_PANEL), planes = r.whole ? 2 : 1;
+    uint32_t(*restrict to)[XM_PANEL] = scratch;
+    for (size_t i = 0; i < planes * panels; i++) {
+        const int8_t *panel =
+            columns.data + i / panels * columns.plane_stride + i % panels * columns.panel_stride;
+        const uint32_t(*from)[XM_PANEL] = (const uint32_t(*)[XM_PANEL])panel;
+        for (size_t b = 0; b < r.blocks; b++, from += XM_PANEL, to += XM_PANEL) {
+            for (size_t line = 0; line < XM_PANEL; line++) {
+                XM_UNROLL
+                for (size_t word = 0; word < XM_PANEL; word++)
+                    to[line][word] = from[word][line] ^ LEFT_FLIP;
+            }
+        }
+    }
+    return (lines){scratch, columns.count, r.blocks * XM_BLOCK_BYTES,
+                   panels * r.blocks * XM_BLOCK_BYTES};
+}
+
 /* The block of the result at (row, col), over one run. */
 static void multiply_run(const destination *d, size_t row, size_t col, lines left, lines right,
-                         run r, bool lower, char *scratch)
+                         run r, const xm_multiply *job, char *scratch)
 {
     _Alignas(64) tile sums;
-    char *right_scratch = scratch + XM_SCRATCH_SIZE / 2;
+    char *right_scratch = scratch + TRANSPOSED_BYTES + PREPARED_BYTES;
     size_t share = xm_round_up(XM_BLOCK_BYTES / xm_div_up(left.count, XM_TILE), 64);
-    left = prepare_left(left, r, scratch);
+    if (job->transposed)
+        left = transposed(left, r, scratch);
+    left = prepare_left(left, r, scratch + TRANSPOSED_BYTES);
     for (size_t j = 0; j < right.count; j += XM_TILE) {
-        size_t first = lower && col + j > row ? col + j - row : 0;
+        size_t first = job->lower && col + j > row ? col + j - row : 0;
         if (first >= left.count)
             break;
         lines pair = prepare_right(some_lines(right, j, XM_TILE), r, right_scratch);
@@ -186,7 +220,7 @@ static void multiply_block(const xm_cpu_multiply *task, size_t output, size_t ro
                          .whole = whole ? &d.modulus : NULL};
                 r.last_words = xm_min(16, job->depth - (block + r.blocks - 1) * XM_CPU_DEPTH_UNIT);
                 multiply_run(&d, row, col, some_lines(left, row, task->block_rows),
-                             some_lines(right, col, task->block_cols), r, job->lower, scratch);
+                             some_lines(right, col, task->block_cols), r, job, scratch);
                 d.accumulate = true;
             }
         }

@@ -2,6 +2,7 @@
 #include <arm_neon.h>
 
 #define LANES 4
+#define READS_WHOLE_BLOCKS 1
 #include "cpu/portable.h"
 
 XM_INLINE vec dot_signed(vec sum, vec x, vec y)
@@ -85,5 +86,4 @@ const xm_cpu_kernels xm_neon_kernels = {
     .multiply = multiply,
     .decode = decode,
     .block_rows = BLOCK_ROWS,
-    .whole_blocks = true,
 };

@@ -11,6 +11,16 @@
 
 #include "cpu/kernels.h"
 
+/* What the left operand's words are XORed with: 0x80808080 makes its bytes unsigned. */
+#ifndef LEFT_FLIP
+#define LEFT_FLIP 0
+#endif
+
+/* Whether the plane product reads every word of a short last block. */
+#ifndef READS_WHOLE_BLOCKS
+#define READS_WHOLE_BLOCKS 0
+#endif
+
 #define XM_UNROLL _Pragma("GCC unroll 16")
 
 typedef uint32_t vec __attribute__((vector_size(4 * LANES)));

@@ -55,10 +55,10 @@ XM_INLINE vec dot(vec sum, dot_bytes x, dot_weights y)
 #define MULTIPLIES_WORDS 1
 enum { RUN_BLOCKS = 16, BLOCK_ROWS = 128 };
 
-_Static_assert(2 * RUN_BLOCKS * XM_CPU_DEPTH_UNIT * BLOCK_ROWS <= XM_SCRATCH_SIZE / 2,
-               "a widened block fits its half of the scratch");
-
 #include "cpu/multiply.h"
+
+_Static_assert(2 * RUN_BLOCKS * XM_CPU_DEPTH_UNIT * BLOCK_ROWS <= PREPARED_BYTES,
+               "a widened block fits");
 
 XM_INLINE lines widen(lines bytes, run r, int8_t *to)
 {

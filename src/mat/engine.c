@@ -126,21 +126,6 @@ static exm_status encode(const engine *e, const side *s, const xm_operand *out, 
     return XM_RUN(e->device, encode, &job);
 }
 
-/* In a Gram product the left operand is made from columns: on the diagonal, those of the right. */
-static exm_status encode_left(const engine *e, xm_multiply *job, span rows, span depth,
-                              const placed_group *g)
-{
-    if (!job->lower)
-        XM_TRY(encode(e, &e->left, &job->left, rows, depth, g));
-    if (!e->problem->gram)
-        return EXM_OK;
-    const xm_operand *columns = job->lower ? &job->right : &job->left;
-    if (e->device->backend->run->mirror)
-        return XM_RUN(e->device, mirror, &job->left, columns, g->group.left_planes);
-    job->left = *columns;
-    return EXM_OK;
-}
-
 static exm_status multiply_group(engine *e, span rows, span depth, span cols, const placed_group *g)
 {
     xm_multiply job = {
@@ -153,6 +138,7 @@ static exm_status multiply_group(engine *e, span rows, span depth, span cols, co
         .cols = cols.count,
         .group = g->group,
         .accumulate = depth.first > 0 && g->group.kind != XM_KIND_DIGITS,
+        .transposed = e->problem->gram,
         .lower = e->problem->gram && rows.first == cols.first,
         .cublas = strcmp(e->plan->machine->kernels, "cublas") == 0,
     };
@@ -160,8 +146,10 @@ static exm_status multiply_group(engine *e, span rows, span depth, span cols, co
 
     if (e->right.held != cols.first)
         XM_TRY(encode(e, &e->right, &job.right, cols, depth, g));
-    if (e->left.held != rows.first)
-        XM_TRY(encode_left(e, &job, rows, depth, g));
+    if (job.lower) /* on the diagonal of a Gram product, the two operands are one */
+        job.left = job.right;
+    else if (e->left.held != rows.first)
+        XM_TRY(encode(e, &e->left, &job.left, rows, depth, g));
     XM_TRY(end_phase(e, ENCODING));
     XM_TRY(XM_RUN(e->device, multiply, &job));
     return end_phase(e, MULTIPLYING);
