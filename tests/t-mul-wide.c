@@ -39,6 +39,15 @@ static void shapes(void)
         CHECK_PRODUCT(only(NTT, random_product(ring_named("Z"), sizes[i], 2500, 1700)));
 }
 
+/* The transform of -1 is p - 1 at every point, which makes the pointwise sums their largest. */
+static void largest_residues(void)
+{
+    static const size_t inner[] = {8, 9, 16, 17, 200};
+    const dense *signs = dense_row(ring_named("Z"), (const long[]){-1, 1, -1, -1, -1, -1, -1}, 7);
+    EACH_CASE (i, COUNT(inner))
+        CHECK_PRODUCT(only(NTT, constant_product(signs, signs, inner[i])));
+}
+
 static void small_workspaces(void)
 {
     static const size_t bytes[] = {1, 40 << 10, 200 << 10, 600 << 10, 0};
@@ -92,9 +101,9 @@ static void residue_takes_any_width(void)
 int main(int argc, char **argv)
 {
     static const test tests[] = {
-        TEST(edges_of_chunks),         TEST(one_wide_operand), TEST(shapes),
-        TEST(small_workspaces),        TEST(moduli),           TEST(millions_of_bits),
-        TEST(residue_takes_any_width),
+        TEST(edges_of_chunks),  TEST(one_wide_operand),        TEST(shapes),
+        TEST(largest_residues), TEST(small_workspaces),        TEST(moduli),
+        TEST(millions_of_bits), TEST(residue_takes_any_width),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }
