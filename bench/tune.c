@@ -172,6 +172,9 @@ static void fit(void)
     while (count < MOST_SAMPLES && read_sample(&samples[count]))
         count++;
 
+    if (count == 0)
+        must(xm_fail(EXM_PARSE_ERROR, "standard input holds no samples"));
+
     double costs[XM_WORKS];
     fit_costs(costs, samples, count);
     printf("/* Nanoseconds, fitted by bench/exactmat-tune to %zu products. */\n", count);
