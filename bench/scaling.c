@@ -30,7 +30,8 @@ static const char *const usual_types[] = {"Z:120",
                                           NULL};
 
 typedef struct {
-    const char *device, *algorithms;
+    const char *device;
+    unsigned algorithms; /* a set of 1 << xm_algorithm */
     int threads, levels; /* levels is negative unless given */
     double limit, budget;
     size_t sides[MOST_SIDES + 1]; /* ends in 0 */
@@ -137,7 +138,7 @@ static exm_status measure_type(study *s, const char *text)
     XM_TRY(exm_ring_new(&type.ring, spec));
     exm_status status = EXM_OK;
     for (xm_algorithm a = XM_AUTO; a < XM_ALGORITHMS && status == EXM_OK; a++)
-        if (strstr(s->algorithms, xm_algorithm_name(a)))
+        if (s->algorithms >> a & 1)
             status = measure_curve(s, &type, a);
     exm_ring_free(type.ring);
     return status;
@@ -154,6 +155,21 @@ static exm_status run(study *s, const char *const *types)
 }
 
 /* ---- The command line ---- */
+
+/* None, if a name is unknown. */
+static unsigned parse_algorithms(char *text)
+{
+    unsigned set = 0;
+    for (const char *name; (name = strsep(&text, ",")) != NULL;) {
+        xm_algorithm a = XM_AUTO;
+        while (a < XM_ALGORITHMS && strcmp(name, xm_algorithm_name(a)) != 0)
+            a++;
+        if (a == XM_ALGORITHMS)
+            return 0;
+        set |= 1U << a;
+    }
+    return set;
+}
 
 static bool parse_sides(size_t *sides, char *text)
 {
@@ -177,7 +193,7 @@ static bool parse_options(study *s, int argc, char **argv)
         if (option == 'd')
             s->device = optarg;
         else if (option == 'a')
-            s->algorithms = optarg;
+            s->algorithms = parse_algorithms(optarg);
         else if (option == 't' || option == 'v')
             *(option == 't' ? &s->threads : &s->levels) = (int)strtol(optarg, &rest, 10);
         else if (option == 'l' || option == 'b')
@@ -187,13 +203,13 @@ static bool parse_options(study *s, int argc, char **argv)
         if (*rest)
             return false;
     }
-    return s->levels < 32;
+    return s->algorithms && s->levels < 32;
 }
 
 int main(int argc, char **argv)
 {
     study s = {.device = "cpu",
-               .algorithms = "naive,tiled,recursive,strassen,winograd,auto",
+               .algorithms = ~(1U << XM_RESIDUE),
                .threads = 1,
                .levels = -1,
                .limit = 1,

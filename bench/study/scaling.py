@@ -14,12 +14,15 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 ALGORITHMS = ("naive", "tiled", "recursive", "strassen", "winograd", "auto")
-SPLITTING = ("recursive", "strassen", "winograd")
+
+# These are drawn only from their cut-offs on, and lie close together.
+MARKERS = {"recursive": "x", "strassen": "+", "winograd": "."}
+SPLITTING = MARKERS.keys()
 
 # An exponent is fitted to the sides within this factor of the largest.
 FITTED_SPAN = 4
 
-# A gain of less than this factor may be noise, and starts no crossover.
+# A gain of less than this factor, or at one side alone, may be noise.
 LEAST_GAIN = 1.02
 
 # Seconds at which a curve ends.
@@ -52,7 +55,7 @@ class Curve:
         if self.algorithm in SPLITTING:  # which are `tiled` below their cut-offs
             sides = [n for n in sides if n in self.split]
         gain = {n: log(rival.seconds[n] / self.seconds[n]) for n in sides}
-        if not sides or gain[sides[-1]] < log(LEAST_GAIN):
+        if len(sides) < 2 or gain[sides[-1]] < log(LEAST_GAIN):
             return None
         losses = [i for i, n in enumerate(sides) if gain[n] <= 0]
         if not losses:
@@ -104,7 +107,8 @@ def draw(axes: "Axes", curves: Curves) -> None:
         sides = sorted(points)
         times = [curve.seconds[n] for n in sides]
         colour = COLOURS[ALGORITHMS.index(name)]
-        axes.plot(sides, times, color=colour, label=label, linewidth=1.1)
+        style = MARKERS.get(name, "") + "-"
+        axes.plot(sides, times, style, color=colour, label=label, lw=1.1, ms=4)
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_formatter("{x:.0f}")
     axes.set(yscale="log", xlabel="n", ylabel="seconds")
@@ -133,6 +137,8 @@ def plot(rows: dict[str, list[Row]], folder: Path) -> None:
             for axes, (entry_type, curves) in zip(grid, types.items(), strict=False):
                 draw(axes, curves)
                 axes.set_title(f"{title(entry_type)} on the {device.upper()}")
+            for axes in grid[len(types) :]:
+                axes.remove()
 
 
 def measure(bench: Bench, device: str) -> str:
