@@ -1,7 +1,7 @@
 gpu_headers = gpu/gpu.cuh gpu/mma.cuh gpu/hopper.cuh
 gpu_headers += gpu/machine.cuh
 EXTRA_DIST += build-aux/nvcc-wrap $(gpu_headers) gpu/ntt.cuh
-gpu_headers += gpu/limbs.cuh src/core/lanes.h
+gpu_headers += gpu/limbs.cuh
 
 if HAVE_CUDA
 pkglib_LTLIBRARIES = exactmat-cuda.la
@@ -12,6 +12,7 @@ exactmat_cuda_la_SOURCES = \
     gpu/ntt.cu gpu/ntt-convert.cu \
     gpu/encode.cu gpu/cublas.cu gpu/decode.cu
 exactmat_cuda_la_SOURCES += gpu/sums.cu gpu/schoolbook.cu gpu/toeplitz.cu
+gpu/schoolbook.lo: src/core/lanes.h
 exactmat_cuda_la_LDFLAGS = -module -avoid-version -shared -export-symbols-regex '^exm_'
 exactmat_cuda_la_LIBADD = $(CUDA_LIBS)
 exactmat_cuda_la_SOURCES += gpu/machine.cu gpu/machine-product.cu

@@ -18,20 +18,26 @@ __device__ __forceinline__ position position_of(const xm_planes &shape, size_t i
 
 /* One entry of planes of 32-bit limbs. */
 struct strip {
-    uint32_t *data;
-    size_t stride;
+    char *data;
+    size_t stride; /* in bytes */
     unsigned width;
 
     __device__ strip(const xm_planes &p, position at)
-        : data(static_cast<uint32_t *>(p.data) + xm_operand_at(&p, at.row, at.col)),
-          stride(p.plane_stride), width(unsigned(p.width))
+        : data(static_cast<char *>(p.data) + 4 * xm_operand_at(&p, at.row, at.col)),
+          stride(4 * p.plane_stride), width(unsigned(p.width))
     {
+        asm("" : "+l"(data), "+l"(stride)); /* or each address is worked out from the start */
+    }
+
+    __device__ uint32_t *address(unsigned l) const
+    {
+        return reinterpret_cast<uint32_t *>(data + l * stride);
     }
 
     /* Of an operand, which no kernel writes. */
     __device__ uint32_t operator[](unsigned l) const
     {
-        return __ldg(data + l * stride);
+        return __ldg(address(l));
     }
 
     /* Any limb. The load does not wait for that of the sign. */
@@ -43,7 +49,7 @@ struct strip {
 
     __device__ void set(unsigned l, uint32_t limb) const
     {
-        data[l * stride] = limb;
+        asm volatile("st.global.u32 [%0], %1;" : : "l"(address(l)), "r"(limb));
     }
 };
 

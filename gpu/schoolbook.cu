@@ -26,7 +26,8 @@ LANES_INLINE void put(const strip *s, unsigned l, lane x)
 
 LANES_INLINE lane times(lane x, lane y)
 {
-    return lane(uint32_t(x)) * uint32_t(y);
+    asm("mul.wide.u32 %0, %1, %2;" : "=l"(x) : "r"(uint32_t(x)), "r"(uint32_t(y)));
+    return x;
 }
 
 LANES_INLINE bool any(lane x)
@@ -44,18 +45,80 @@ LANES_INLINE lane floor_of(real x)
     return lane(x);
 }
 
+/* A sum is two numbers: that of the products by a factor's even limbs, and one limb higher, by its
+ * odd ones. In each the products lie end to end, so a chain of carries adds each in one
+ * instruction. Shifting out a limb makes the two change roles. Widths are even. */
+struct place {
+    uint32_t even, odd;
+};
+
+/* (high, low) = x y + (above, below), in a chain of carries. */
+LANES_INLINE void multiply_add(uint32_t &low, uint32_t &high, lane x, lane y, uint32_t below,
+                               uint32_t above)
+{
+    asm volatile("madc.lo.cc.u32 %0, %2, %3, %4; madc.hi.cc.u32 %1, %2, %3, %5;"
+                 : "=&r"(low), "=r"(high)
+                 : "r"(uint32_t(x)), "r"(uint32_t(y)), "r"(below), "r"(above));
+}
+
+/* Starts a chain. */
+LANES_INLINE uint32_t add_first(uint32_t x, uint32_t y)
+{
+    asm volatile("add.cc.u32 %0, %0, %1;" : "+r"(x) : "r"(y));
+    return x;
+}
+
+/* Ends one. */
+LANES_INLINE uint32_t add_carry(uint32_t x)
+{
+    asm volatile("addc.u32 %0, %0, 0;" : "+r"(x));
+    return x;
+}
+
+LANES_INLINE lane add_row(place *sum, const lane *factor, lane x, const unsigned width)
+{
+    place next[XM_GPU_THREAD_FACTOR];
+    uint32_t lowest = add_first(sum[0].odd, sum[1].even);
+#pragma unroll
+    for (unsigned j = 0; j < width; j += 2)
+        multiply_add(next[j].odd, next[j + 1].odd, x, factor[j + 1],
+                     j + 2 < width ? sum[j + 2].even : 0, j + 2 < width ? sum[j + 3].even : 0);
+    sum[0].odd = add_first(lowest, 0);
+#pragma unroll
+    for (unsigned j = 0; j < width; j += 2)
+        multiply_add(next[j].even, next[j + 1].even, x, factor[j], sum[j].odd, sum[j + 1].odd);
+    next[width - 1].odd = add_carry(next[width - 1].odd);
+#pragma unroll
+    for (unsigned j = 0; j < width; j++)
+        sum[j] = next[j];
+    return sum[0].even;
+}
+
+LANES_INLINE lane place_value(const place *sum, unsigned j, unsigned width)
+{
+    return lane(sum[j].odd) + (j + 1 < width ? sum[j + 1].even : 0);
+}
+
 #include "core/lanes.h"
 
 constexpr unsigned THREADS = 128;
 
 template <unsigned WIDTH>
-__global__ void __launch_bounds__(THREADS) multiply_entries(const __grid_constant__ xm_map map)
+__global__ void __launch_bounds__(THREADS, WIDTH > 16  ? 3
+                                           : WIDTH > 8 ? 5
+                                                       : 8)
+    multiply_entries(const __grid_constant__ xm_map map)
 {
-    XM_EACH_THREAD (index, map.c.rows * map.c.cols) {
+    size_t index = size_t(blockIdx.x) * THREADS + threadIdx.x;
+    if (index < map.c.rows * map.c.cols) {
         const position at = position_of(map.c, index);
         const strip c(map.c, at), a(map.a, at), b(map.b, at);
-        lane factor[WIDTH], sum[WIDTH];
-        multiply_lanes(&c, &a, &b, factor, sum, WIDTH);
+        if (WIDTH > 8) /* few threads fit, and each would wait for a every few rows */
+            for (unsigned l = 0; l < min(a.width, 2 * WIDTH); l++)
+                asm volatile("prefetch.global.L2 [%0];" : : "l"(a.address(l)));
+        lane factor[WIDTH];
+        place sum[WIDTH];
+        multiply_lanes(&c, &a, &b, factor, sum, WIDTH, WIDTH);
     }
 }
 

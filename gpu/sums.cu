@@ -220,6 +220,54 @@ __global__ void __launch_bounds__(THREADS, 4)
     }
 }
 
+/* The narrowest entries would give a thread too few loads at once, so it takes a vector of four. */
+constexpr unsigned NARROW = 4, VECTOR = 4;
+
+struct alignas(16) limbs {
+    uint32_t of[VECTOR];
+};
+
+__device__ __forceinline__ void load_vectors(limbs (&x)[NARROW], const strip &from)
+{
+#pragma unroll
+    for (unsigned l = 0; l < NARROW; l++)
+        x[l] = *reinterpret_cast<const limbs *>(from.address(min(l, from.width - 1)));
+}
+
+__global__ void __launch_bounds__(THREADS)
+    add_vectors(const __grid_constant__ xm_planes vectors, const __grid_constant__ xm_map map)
+{
+    size_t index = size_t(blockIdx.x) * THREADS + threadIdx.x;
+    if (index >= vectors.rows * vectors.cols)
+        return;
+    position at = position_of(vectors, index);
+    at.col *= VECTOR;
+    const strip c(map.c, at), a(map.a, at), b(map.b, at);
+    limbs x[NARROW], y[NARROW];
+    load_vectors(x, a);
+    load_vectors(y, b);
+    uint32_t flip = map.operation == XM_SUB ? ~0u : 0;
+#pragma unroll
+    for (unsigned e = 0; e < VECTOR; e++) {
+        uint64_t carry = flip & 1;
+#pragma unroll
+        for (unsigned l = 0; l < NARROW; l++, carry >>= 32) {
+            carry += l < a.width ? x[l].of[e] : xm_sign_of(x[l].of[e]);
+            carry += (l < b.width ? y[l].of[e] : xm_sign_of(y[l].of[e])) ^ flip;
+            x[l].of[e] = uint32_t(carry);
+        }
+    }
+#pragma unroll
+    for (unsigned l = 0; l < NARROW; l++)
+        if (l < c.width)
+            *reinterpret_cast<limbs *>(c.address(l)) = x[l];
+}
+
+bool has_vectors(const xm_planes &p)
+{
+    return p.width > 0 && p.cols >= VECTOR && is_aligned(p, VECTOR);
+}
+
 template <bool WHOLE> exm_status add_tiles(const call &cuda, const tiling &t, const xm_map &map)
 {
     if (t.chunks > 1) {
@@ -263,8 +311,20 @@ __global__ void __launch_bounds__(THREADS)
 
 } // namespace
 
-exm_status add(const call &cuda, const xm_map &map)
+exm_status add(const call &cuda, const xm_map &job)
 {
+    xm_map map = job;
+    if (map.c.width <= NARROW && map.operation != XM_FLIP && has_vectors(map.c) &&
+        has_vectors(map.a) && has_vectors(map.b)) {
+        xm_planes vectors = map.c;
+        vectors.cols /= VECTOR;
+        XM_TRY(cuda.launch("a sum", add_vectors, blocks_for(vectors.rows * vectors.cols, THREADS),
+                           THREADS, vectors, map));
+        if (map.c.cols % VECTOR == 0)
+            return EXM_OK;
+        for (xm_planes *rest : {&map.c, &map.a, &map.b})
+            *rest = xm_window(rest, 0, VECTOR * vectors.cols, rest->rows, rest->cols % VECTOR);
+    }
     tiling t = tile_for(map.c);
     return t.across == WARP ? add_tiles<true>(cuda, t, map) : add_tiles<false>(cuda, t, map);
 }

@@ -52,13 +52,26 @@ struct room {
     }
 };
 
-/* Fills memory[begin..end-1] with an operand at `start`, and zeros around it. */
-__device__ __forceinline__ void stage(uint32_t *memory, const strip &from, unsigned start,
-                                      unsigned begin, unsigned end, unsigned first)
+/* Brings in every 32nd limb of both operands and of the zeros around them, many loads at a time. */
+__device__ __forceinline__ void stage(uint32_t *memory, const room &at, const strip &a,
+                                      const strip &b, unsigned first)
 {
-#pragma unroll 8
-    for (unsigned i = begin + first; i < end; i += WARP)
-        memory[i] = i - start < from.width ? from[i - start] : 0;
+    constexpr unsigned LOADS = 8;
+    for (unsigned start = first; start < max(at.b, at.low - at.b); start += LOADS * WARP) {
+        uint32_t x[LOADS], y[LOADS];
+#pragma unroll
+        for (unsigned k = 0, i = start; k < LOADS; k++, i += WARP) {
+            x[k] = i - at.a < a.width ? a[i - at.a] : 0;
+            y[k] = i < b.width ? b[i] : 0;
+        }
+#pragma unroll
+        for (unsigned k = 0, i = start; k < LOADS; k++, i += WARP) {
+            if (i < at.b)
+                memory[i] = x[k];
+            if (at.b + i < at.low)
+                memory[at.b + i] = y[k];
+        }
+    }
 }
 
 /* The byte columns of a round's tiles: [tile][bytes 0 and 1, or 2 and 3][as the instruction has].
@@ -83,7 +96,7 @@ __device__ __forceinline__ void multiply_round(columns &sums, const uint32_t *a,
 #pragma unroll
         for (int tile = 0; tile < int(TILES); tile++) {
             int from = base + tile * int(TILE) - s;
-            if (from > -int(TILE) && from < b_width) {
+            if (from + (TILE - 1) < b_width + (TILE - 1)) { /* unsigned */
                 uint2 column = *reinterpret_cast<const uint2 *>(b + from + 8 * g + 2 * t);
                 mma(sums[tile][0], row[0], row[1], column);
                 mma(sums[tile][1], row[2], row[3], column);
@@ -98,13 +111,12 @@ struct carrier {
     const uint32_t *a, *b;
     unsigned a_width, b_width;
     uint32_t a_sign, b_sign;
-    uint32_t high = 0, carry = 0; /* out of the last row of limbs */
+    uint32_t high = 2, carry = 0; /* into the next row; the 2 makes two complements negations */
 
-    /* Limb l of -2^(32 place) (x & sign). */
-    __device__ static uint64_t taken(const uint32_t *x, unsigned width, uint32_t sign,
-                                     unsigned place, unsigned l)
+    /* Limb l of the complement of 2^(32 place) (x & sign). */
+    __device__ static uint64_t taken(const uint32_t *x, int width, uint32_t sign, int place, int l)
     {
-        return l < place ? 0 : uint64_t(~(x[min(l - place, width)] & sign)) + (l == place);
+        return ~(x[max(min(l - place, width), -1)] & sign);
     }
 
     /* Each lane gives the column of its limb l, which is below 2^57, and gets the limb. */
@@ -134,7 +146,7 @@ __device__ __forceinline__ void finish_tile(uint32_t *low, uint32_t *high, carri
     }
     __syncwarp();
 #pragma unroll
-    for (unsigned l = lane; l < lane + TILE; l += WARP)
+    for (unsigned row = 0, l = lane; row < TILE / WARP; row++, l += WARP)
         low[l] = along.limb(uint64_t(high[l]) << 32 | low[l], base + l);
     __syncwarp();
 }
@@ -151,8 +163,7 @@ __global__ void __launch_bounds__(MOST_WARPS *WARP, 3)
     const position where = position_of(map.c, live ? entry : 0);
     const strip c(map.c, where);
     uint32_t *moved = memory + threadIdx.x % warps * at.size;
-    stage(moved, strip(map.a, where), at.a, 0, at.b, first);
-    stage(moved, strip(map.b, where), at.b, at.b, at.low, first);
+    stage(moved, at, strip(map.a, where), strip(map.b, where), first);
     __syncthreads();
 
     uint32_t *own = memory + threadIdx.x / WARP * at.size;
@@ -172,7 +183,7 @@ __global__ void __launch_bounds__(MOST_WARPS *WARP, 3)
                             base + tile * TILE);
         __syncthreads();
 #pragma unroll
-        for (unsigned l = first; l < first + ROUND; l += WARP)
+        for (unsigned row = 0, l = first; row < ROUND / WARP; row++, l += WARP)
             if (live && base + l < c.width)
                 c.set(base + l, moved[at.low + l]);
     }

@@ -156,7 +156,8 @@ static void check_all(const dense *a, dense *b)
 static void counts_and_single_operands(void)
 {
     static const size_t counts[] = {0, 1, 2, 3, 7, 8, 16, 17, 33, 513};
-    static const size_t widths[][2] = {{1, 1}, {20, 9}, {128, 64}, {257, 130}, {1500, 1400}};
+    static const size_t widths[][2] = {{1, 1},    {20, 9},    {96, 33},
+                                       {128, 64}, {257, 130}, {1500, 1400}};
     EACH (i, COUNT(counts)) {
         EACH_CASE (j, COUNT(widths)) {
             check_all(random_row(counts[i], widths[j][0]), random_row(counts[i], widths[j][1]));
@@ -187,7 +188,7 @@ static dense *edge_values(size_t bits, size_t repeats, size_t cycles)
 }
 
 /* Limbs at which a kernel changes: for registers, vectors, threads, tiles and rounds. */
-static const size_t limits[] = {1, 2, 4, 8, 12, 16, 24, 32, 40, 64, 128, 256};
+static const size_t limits[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 40, 64, 128, 256};
 
 static void every_mix_of_extremes(void)
 {

@@ -2,15 +2,18 @@
  * thread of the GPU, and up to eight in a vector of the CPU. Compiles as C and as CUDA.
  *
  * A lane has 64 bits, and mostly holds one limb. A mask is a limb of all ones or all zeros. The
- * includer defines these, and LANES_INLINE and LANES_UNROLL:
+ * includer defines LANES_INLINE, LANES_UNROLL, LANES_UNROLL_ROWS, and these:
  *
- *   lane, real      the lanes, and as many doubles
- *   cell            how a limb of each lane is kept in memory
- *   strip           the lanes' entries in some planes, with a `width`
- *   get, put        limb l < width of a strip; `put` ignores the upper half of a lane
- *   times           the product of two limbs
- *   any             whether some lane is not zero
- *   to_real, floor_of   conversions of numbers from 0 to 2^33
+ *   lane, real         the lanes, and as many doubles
+ *   cell               how a limb of each lane is kept in memory
+ *   strip              the lanes' entries in some planes, with a `width`
+ *   get, put           limb l < width of a strip; `put` ignores the upper half of a lane
+ *   times              the product of two limbs
+ *   any                whether some lane is not zero
+ *   to_real, floor_of  conversions of numbers from 0 to 2^33
+ *   place              one limb's worth of a running sum, in any form that spares carries
+ *   add_row            adds a limb times a factor to a sum, and shifts out its lowest limb
+ *   place_value        place j of a sum, as a number below 2^33
  */
 #ifndef XM_CORE_LANES_H
 #define XM_CORE_LANES_H
@@ -53,40 +56,37 @@ LANES_INLINE lane ripple(lane *carry, lane terms)
 /* Writes c = a b. `factor` and `sum` have room for `width` >= 1 limbs, which hold b. With a
  * constant width they stay in registers while a streams past, so a may be of any width.
  *
- * Both operands are negated where b is negative. Each place of the sum stays below 2^33 - 1, so
- * that a product of limbs can be added to it, and no carry runs along a row. */
+ * Both operands are negated where b is negative. Rows are unrolled `group` at a time. */
 LANES_INLINE void multiply_lanes(const strip *c, const strip *a, const strip *b, lane *factor,
-                                 lane *sum, const unsigned width)
+                                 place *sum, const unsigned width, const unsigned group)
 {
+    const place empty = {0};
     lane flip = sign_mask(b), carry = flip & 1;
     LANES_UNROLL
     for (unsigned j = 0; j < width; j++) {
         factor[j] = ripple(&carry, j < b->width ? get(b, j) ^ flip : everywhere(0));
-        sum[j] = everywhere(0);
+        sum[j] = empty;
     }
 
     lane negative = sign_mask(a);
     unsigned rows = (unsigned)xm_min(a->width, c->width);
     carry = flip & 1;
-    LANES_UNROLL_ROWS
-    for (unsigned l = 0; l < rows; l++) {
-        lane x = ripple(&carry, get(a, l) ^ flip), product = times(x, factor[0]) + sum[0];
-        put(c, l, product);
+    unsigned row = 0;
+    for (; group > 1 && row + group <= rows; row += group) {
         LANES_UNROLL
-        for (unsigned j = 1; j < width; j++) {
-            lane high = product >> 32;
-            product = times(x, factor[j]) + sum[j];
-            sum[j - 1] = (product & LIMB) + high;
-        }
-        sum[width - 1] = product >> 32;
+        for (unsigned k = 0; k < group; k++)
+            put(c, row + k, add_row(sum, factor, ripple(&carry, get(a, row + k) ^ flip), width));
     }
+    LANES_UNROLL_ROWS
+    for (; row < rows; row++)
+        put(c, row, add_row(sum, factor, ripple(&carry, get(a, row) ^ flip), width));
 
     /* The limbs of a negative number are worth 2^(32 rows) too much. */
     negative = ripple(&carry, negative ^ flip);
     carry = everywhere(1);
     LANES_UNROLL
     for (unsigned j = 0; j < width; j++) {
-        lane limb = ripple(&carry, sum[j] + ((factor[j] & negative) ^ LIMB));
+        lane limb = ripple(&carry, place_value(sum, j, width) + ((factor[j] & negative) ^ LIMB));
         if (rows + j < c->width)
             put(c, rows + j, limb);
     }
@@ -121,8 +121,11 @@ LANES_INLINE void store_signed(const strip *c, const cell *x, unsigned length, l
                                lane flip)
 {
     lane carry = (flip ^ increment) & 1;
-    for (unsigned l = 0; l < c->width; l++)
-        put(c, l, ripple(&carry, l < length ? x[l] ^ flip : flip));
+    unsigned l = 0;
+    for (; l < xm_min(length, c->width); l++)
+        put(c, l, ripple(&carry, x[l] ^ flip));
+    for (; l < c->width; l++)
+        put(c, l, flip + carry);
 }
 
 /* Moves the chosen lanes up or down by a limb. x[-1] or x[length] comes in. */
@@ -138,10 +141,11 @@ LANES_INLINE void lower_lanes(cell *x, unsigned length, lane chosen)
         to[0] ^= (cell)((to[0] ^ to[1]) & chosen);
 }
 
-/* top[0] + top[-1] 2^-32 + top[-2] 2^-64. */
-LANES_INLINE real leading(const cell *top)
+/* start + scale (top[0] + top[-1] 2^-32 + top[-2] 2^-64). */
+LANES_INLINE real leading(double start, real scale, const cell *top)
 {
-    return to_real(top[0]) + (to_real(top[-1]) * 0x1p-32 + to_real(top[-2]) * 0x1p-64);
+    return (to_real(top[0]) * scale + start) +
+           (to_real(top[-1]) * (scale * 0x1p-32) + to_real(top[-2]) * (scale * 0x1p-64));
 }
 
 /* Replaces u[0..n], which is below 2^32 v, by its remainder and, on top, the quotient. The estimate
@@ -149,7 +153,7 @@ LANES_INLINE real leading(const cell *top)
 LANES_INLINE void divide_step(cell *__restrict__ u, const cell *__restrict__ v, unsigned n,
                               real reciprocal)
 {
-    lane digit = floor_of(leading(u + n) * reciprocal + 0x1p-14), borrow = everywhere(0);
+    lane digit = floor_of(leading(0x1p-14, reciprocal, u + n)), borrow = everywhere(0);
     digit -= digit >> 32;
     LANES_UNROLL_ROWS
     for (unsigned i = 0; i < n; i++)
@@ -206,7 +210,7 @@ LANES_INLINE lane divide_lanes(const strip *q, const strip *r, const strip *a, c
         u[m++] = (cell)everywhere(0);
     while (m <= n);
 
-    real reciprocal = 0x1p32 / leading(v + n - 1);
+    real reciprocal = 0x1p32 / leading(0, to_real(everywhere(1)), v + n - 1);
     for (unsigned j = m - n; j-- > 0;)
         divide_step(u + j, v, n, reciprocal);
 

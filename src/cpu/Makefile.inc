@@ -52,7 +52,7 @@ endif
 # Limb arithmetic across neighbouring entries.
 libinternal_la_SOURCES += \
     src/cpu/avx2.h src/cpu/limbs.h src/cpu/strips.h src/cpu/sums.h src/cpu/schoolbook.h \
-    src/cpu/limbs-generic.c
+    src/cpu/ifma.h src/cpu/limbs-generic.c
 if HAVE_AVX2
 libavx2_la_SOURCES += src/cpu/limbs-avx2.c
 endif

@@ -54,6 +54,8 @@ XM_INLINE lane floor_of(real x)
     return (lane)(_mm256_floor_pd(x) + 0x1p52) ^ BITS_OF_2_TO_52;
 }
 
+#define multiply_specially(run) 0
+
 #include "cpu/combine.h"
 #include "cpu/schoolbook.h"
 #include "cpu/sums.h"

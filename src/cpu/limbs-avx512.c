@@ -51,6 +51,9 @@ XM_INLINE lane floor_of(real x)
     return (lane)_mm512_cvttpd_epu64(x);
 }
 
+#include "cpu/ifma.h"
+#define multiply_specially multiply_by_ifma
+
 #include "cpu/combine.h"
 #include "cpu/schoolbook.h"
 #include "cpu/sums.h"

@@ -52,6 +52,8 @@ XM_INLINE lane floor_of(real x)
     return (lane)(int64_t)x;
 }
 
+#define multiply_specially(run) 0
+
 #include "cpu/combine.h"
 #include "cpu/schoolbook.h"
 #include "cpu/sums.h"

@@ -90,12 +90,21 @@ static void store_integers(const xm_planes *p, xm_run r, integers values)
         xm_run_set_mpz(p, xm_at(p, r.row, r.col), values[0], r.count);
 }
 
-/* Each part of runs begin..end-1 that the conversions take at once. */
-#define XM_EACH_PART(part, task, begin, end)                                                \
-    for (size_t index = (begin); index < (end); index++)                                    \
-        for (xm_run whole = xm_nth_run(task, index), part = {whole.row, whole.col, 0};      \
-             ((part).count = xm_min(XM_CONVERT_RUN, whole.col + whole.count - (part).col)); \
-             (part).col += (part).count)
+/* Moves on to the next part of runs *index..end-1 that the conversions take at once. A part of no
+ * entries stands before the first. */
+static bool next_part(xm_run *part, size_t *index, size_t end, const xm_limb_task *task)
+{
+    xm_run whole = xm_nth_run(task, *index);
+    size_t col = part->count ? part->col + part->count : whole.col;
+    if (col == whole.col + whole.count) {
+        if (++*index == end)
+            return false;
+        whole = xm_nth_run(task, *index);
+        col = whole.col;
+    }
+    *part = (xm_run){whole.row, col, xm_min(XM_CONVERT_RUN, whole.col + whole.count - col)};
+    return true;
+}
 
 static void multiply_by_gmp(const void *argument, size_t begin, size_t end, void *scratch)
 {
@@ -105,13 +114,12 @@ static void multiply_by_gmp(const void *argument, size_t begin, size_t end, void
     integers z[ARRAYS];
     each_integer(mpz_init, z, ARRAYS);
     bool first = true;
-    XM_EACH_PART (part, task, begin, end) {
+    for (xm_run part = {0}; next_part(&part, &begin, end, task); first = false) {
         size_t a = load_integers(z[A], &task->map.a, part, first);
         size_t b = load_integers(z[B], &task->map.b, part, first);
         for (size_t j = 0; j < part.count; j++)
             mpz_mul(z[C][j], z[A][j * a], z[B][j * b]);
         store_integers(&task->map.c, part, z[C]);
-        first = false;
     }
     each_integer(mpz_clear, z, ARRAYS);
 }
@@ -140,7 +148,7 @@ static void divide_by_gmp(const void *argument, size_t begin, size_t end, void *
     integers z[ARRAYS];
     each_integer(mpz_init, z, ARRAYS);
     bool first = true;
-    XM_EACH_PART (part, task, begin, end) {
+    for (xm_run part = {0}; next_part(&part, &begin, end, task); first = false) {
         size_t a = load_integers(z[A], &job->a, part, first);
         size_t b = load_integers(z[B], &job->b, part, first);
         for (size_t j = 0; j < part.count; j++) {
@@ -151,17 +159,20 @@ static void divide_by_gmp(const void *argument, size_t begin, size_t end, void *
         }
         store_integers(&job->q, part, z[Q]);
         store_integers(&job->r, part, z[R]);
-        first = false;
     }
     each_integer(mpz_clear, z, ARRAYS);
 }
 
 /* ---- Products and divisions ---- */
 
-/* Whether a vector kernel that takes up to `most` limbs beats GMP, with its lanes this full. */
-static bool lanes_pay(const xm_limb_kernels *kernels, size_t limbs, size_t most, size_t entries)
+/* Whether a vector kernel that takes a b of up to `most` limbs beats GMP. Where the entries leave
+ * lanes idle, it does only if both operands are narrow. */
+static bool lanes_pay(const xm_limb_kernels *kernels, size_t most, const xm_planes *a,
+                      const xm_planes *b, size_t entries)
 {
-    return limbs * kernels->lanes <= most * xm_min(entries, kernels->lanes);
+    if (entries >= kernels->lanes)
+        return b->width <= most;
+    return xm_max(a->width / 4, b->width) * kernels->lanes <= most * entries;
 }
 
 static void multiply(xm_backend *backend, xm_limb_task *task)
@@ -173,7 +184,7 @@ static void multiply(xm_backend *backend, xm_limb_task *task)
         map->b = map->a;
         map->a = wider;
     }
-    bool narrow = lanes_pay(kernels, map->b.width, kernels->widest_factor, map->c.cols);
+    bool narrow = lanes_pay(kernels, kernels->widest_factor, &map->a, &map->b, map->c.cols);
     share(backend, narrow ? kernels->multiply : multiply_by_gmp, task, &map->c,
           1 + 0.3 * (double)map->a.width * (double)xm_min(map->b.width, 1000));
 }
@@ -185,7 +196,7 @@ exm_status xm_cpu_divide(xm_backend *backend, size_t *zero, const xm_division *d
     xm_limb_task task = {.division = *division, .zero = &first};
     xm_division *job = &task.division;
     join_rows((xm_planes *[]){&job->q, &job->r, &job->a, &job->b}, 4);
-    bool narrow = lanes_pay(kernels, job->b.width, kernels->widest_divisor, job->r.cols) &&
+    bool narrow = lanes_pay(kernels, kernels->widest_divisor, &job->a, &job->b, job->r.cols) &&
                   job->a.width <= XM_WIDEST_DIVIDEND;
     share(backend, narrow ? kernels->divide : divide_by_gmp, &task, &job->r,
           3 + 0.3 * (double)job->a.width * (double)xm_min(job->b.width, 1000));

@@ -1,9 +1,12 @@
 /* The products and divisions of core/lanes.h, over runs of entries.
  *
  * The includer defines WIDE_LANES, WIDEST_FACTOR and WIDEST_DIVISOR; `lane`, `real`, `times`,
- * `any`, `to_real` and `floor_of` as core/lanes.h has them; and these: load_wide, store_wide
- * WIDE_LANES limbs, from and to memory widen, narrow           the same from and to the first lanes
- * of a vector */
+ * `any`, `to_real` and `floor_of` as core/lanes.h has them; and these:
+ *
+ *   load_wide, store_wide   WIDE_LANES limbs, from and to memory
+ *   widen, narrow           the same from and to the first lanes of a vector
+ *   multiply_specially      does the first entries of a run in a way of its own, and counts them
+ */
 #ifndef XM_CPU_SCHOOLBOOK_H
 #define XM_CPU_SCHOOLBOOK_H
 
@@ -30,6 +33,29 @@ XM_INLINE void put(const strip *s, size_t l, lane x)
         set_limbs(s, l, narrow(x));
 }
 
+/* Each place stays below 2^33 - 1, so that a product of limbs can be added to it, and no carry runs
+ * along a row. */
+typedef lane place;
+
+XM_INLINE lane add_row(place *sum, const lane *factor, lane x, const unsigned width)
+{
+    lane lowest = times(x, factor[0]) + sum[0], product = lowest;
+    LANES_UNROLL
+    for (unsigned j = 1; j < width; j++) {
+        lane high = product >> 32;
+        product = times(x, factor[j]) + sum[j];
+        sum[j - 1] = (product & UINT32_MAX) + high;
+    }
+    sum[width - 1] = product >> 32;
+    return lowest;
+}
+
+XM_INLINE lane place_value(const place *sum, unsigned j, unsigned width)
+{
+    (void)width;
+    return sum[j];
+}
+
 #include "core/lanes.h"
 
 /* ---- Products ---- */
@@ -41,7 +67,7 @@ XM_INLINE void multiply_vector(const operands *run, const size_t width, size_t j
 {
     operands o = parts_of(run, j, count, plain);
     lane factor[WIDEST_FACTOR], sum[WIDEST_FACTOR];
-    multiply_lanes(&o.c, &o.a, &o.b, factor, sum, (unsigned)width);
+    multiply_lanes(&o.c, &o.a, &o.b, factor, sum, (unsigned)width, 1);
 }
 
 /* For the widths that have a kernel of their own. Only b may be other than plain. */
@@ -53,7 +79,7 @@ XM_INLINE size_t multiply_in_registers(const operands *run, const unsigned width
         o.b = part_of(&run->b, j, WIDE_LANES, false);
         o.b.width = width;
         lane factor[IN_REGISTERS], sum[IN_REGISTERS];
-        multiply_lanes(&o.c, &o.a, &o.b, factor, sum, width);
+        multiply_lanes(&o.c, &o.a, &o.b, factor, sum, width, 1);
     }
     return j;
 }
@@ -88,7 +114,9 @@ static void multiply(const void *argument, size_t begin, size_t end, void *scrat
     const xm_limb_task *task = argument;
     for (size_t i = begin; i < end; i++) {
         operands o = operands_of(&task->map, xm_nth_run(task, i));
-        size_t done = multiply_narrowest(&o), left = o.c.count - done;
+        size_t done = multiply_specially(&o);
+        done = done ? done : multiply_narrowest(&o);
+        size_t left = o.c.count - done;
         o = parts_of(&o, done, left, false);
         EACH_VECTOR(multiply_vector, WIDE_LANES, left, are_plain(&o), &o, o.b.width);
     }
