@@ -88,7 +88,7 @@ static void measure_problem(exm_ctx *ctx, const xm_machine *machine, const xm_pr
     must(exm_mat_random(b, p->b_bits, 0, 2));
     for (xm_lowering lowering = XM_DIRECT; lowering < XM_NTT; lowering++) {
         if (!plan_forced(&plan, *p, machine, lowering) || plan.seconds > HOPELESS * best.seconds ||
-            plan.seconds > 2 * longest || (lowering == XM_CRT14 && !machine->multiplies_words))
+            plan.seconds > 2 * longest)
             continue;
         timing t;
         xm_ctx_overrides(ctx)->lowerings = 1U << lowering;

@@ -11,6 +11,7 @@
     X(CALL)            /* products */                                                             \
     X(STEP)            /* primitives run by the engine */                                         \
     X(LIBRARY_CALL)    /* calls to cuBLAS, and folds of their sums */                             \
+    X(ENCODE_ENTRY)    /* entries made residues, in each pass over them */                        \
     X(ENCODE_LIMB)     /* limbs read by encoding */                                               \
     X(ENCODE_DOT)      /* limbs times rows of weights */                                          \
     X(ENCODE_RESIDUE)  /* sums of encoding reduced */                                             \
@@ -22,10 +23,12 @@
     X(FOLD)            /* and also weighted */                                                    \
     X(SUM)             /* sums of digits stored */                                                \
     X(UNCACHED)        /* bytes of workspace used, if it exceeds the cache */                     \
-    X(DECODE_ENTRY)    /* entries decoded */                                                      \
+    X(DECODE_ENTRY)    /* entries decoded from residues */                                        \
     X(DECODE_INPUT)    /* bytes of residues or sums read by decoding */                           \
     X(DECODE_DOT)      /* words of residues times limbs */                                        \
     X(DECODE_LIMB)     /* limbs written by decoding */                                            \
+    X(CARRY_LIMB)      /* limbs made from sums of digits */                                       \
+    X(UNCACHED_TABLE)  /* dot products with a table that exceeds the cache */                     \
     X(REDUCE_ENTRY)    /* entries reduced mod n after the product */                              \
     X(REDUCE_STEP)     /* and their limb operations */                                            \
     X(DIRECT_READ)     /* limbs of operands gathered */                                           \

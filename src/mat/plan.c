@@ -157,10 +157,8 @@ void xm_plan_product(xm_plan *plan, const xm_problem *problem, const xm_machine 
     unsigned wanted = problem->lowerings ? problem->lowerings : ~0U;
     for (xm_lowering lowering = XM_DIGITS; lowering < XM_NTT; lowering++) {
         bool is_wanted = wanted >> lowering & 1, have_wanted = wanted >> plan->lowering & 1;
-        bool pointless = lowering == XM_CRT14 && !machine->multiplies_words && wanted >> XM_CRT & 1;
         xm_plan other;
-        if (pointless || (have_wanted && !is_wanted) ||
-            !make_plan(&other, problem, machine, lowering))
+        if ((have_wanted && !is_wanted) || !make_plan(&other, problem, machine, lowering))
             continue;
         if ((is_wanted && !have_wanted) || other.seconds < plan->seconds)
             *plan = other;

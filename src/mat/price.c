@@ -84,6 +84,12 @@ static double dot_length(const xm_machine *machine, size_t words)
     return padded(words, machine->is_gpu ? 4 : 1);
 }
 
+static void count_table(double *work, const xm_plan *plan, double entries, size_t words)
+{
+    if (!plan->machine->is_gpu && 4 * words > XM_CACHE_PER_THREAD / 4)
+        work[XM_WORK_UNCACHED_TABLE] += entries * (double)words;
+}
+
 static void count_operand(double *work, const xm_plan *plan, const loops *l, double entries,
                           size_t bits, size_t planes)
 {
@@ -100,6 +106,8 @@ static void count_operand(double *work, const xm_plan *plan, const loops *l, dou
         size_t rows = run->count * xm_residue_bytes(run->kind);
         bool narrow = run->kind == XM_KIND_8 && limbs <= 4; /* a kernel of its own on the GPU */
         work[XM_WORK_ENCODE_LIMB] += entries * l->groups * padded(limbs, !gpu ? 1 : narrow ? 2 : 8);
+        work[XM_WORK_ENCODE_ENTRY] += entries * l->groups;
+        count_table(work, plan, entries, limbs * rows);
         work[XM_WORK_ENCODE_DOT] +=
             entries * dot_length(plan->machine, limbs) * padded(rows, gpu ? 16 : 4);
         work[gpu && !narrow ? XM_WORK_ENCODE_WIDE : XM_WORK_ENCODE_RESIDUE] +=
@@ -183,13 +191,15 @@ static void count_decoding(double *work, const xm_plan *plan, const xm_problem *
     work[XM_WORK_DECODE_INPUT] = entries * (double)(t->output_planes * t->output_size);
     if (bits <= 8)
         return;
-    work[XM_WORK_DECODE_ENTRY] = entries;
-    work[XM_WORK_DECODE_LIMB] = entries * (double)limbs;
-    if (!l->digits)
+    work[l->digits ? XM_WORK_CARRY_LIMB : XM_WORK_DECODE_LIMB] = entries * (double)limbs;
+    if (!l->digits) {
+        work[XM_WORK_DECODE_ENTRY] = entries * (plan->reduction == XM_REDUCED ? 2 : 1);
+        count_table(work, plan, entries, 4 * words * rows);
         work[XM_WORK_DECODE_DOT] = entries * dot_length(plan->machine, words) *
                                    padded(rows, !gpu         ? 1
                                                 : words > 12 ? 16
                                                              : 4);
+    }
     work[XM_WORK_DECODE_LATENCY] =
         repeats * l->row_tiles * l->col_tiles *
         (l->digits ? (double)limbs / 2 : pieces(words, 4) * pieces(rows, 16) + (double)limbs / 4);
