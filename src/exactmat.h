@@ -224,8 +224,9 @@ EXM_MUST_USE exm_status exm_mat_export_coeffs(void *data, const exm_layout *layo
 
 /* Over f32 and f64, plain or mod x^4-1, every value given is rounded to the nearest float, the
  * integers of other functions included. Reading as an integer a float that is none is
- * EXM_UNDEFINED. Results are rounded too; the manual bounds their errors. The functions in this
- * section refuse any other ring. */
+ * EXM_UNDEFINED. Results are rounded too; the manual bounds their errors. Equality is that of C's
+ * ==, random floats are uniform in [-1, 1), and exm_mat_verify refuses floats. The functions in
+ * this section refuse any other ring. */
 
 /* The coefficient of x^power in one entry; `power` is 0 over plain floats, and else below 4. */
 EXM_MUST_USE exm_status exm_mat_set_double(exm_mat *m, size_t row, size_t col, size_t power,

@@ -22,6 +22,15 @@ typedef struct {
     size_t roundings;
 } bound;
 
+typedef struct {
+    const machine_type *t;
+    shape size;
+    const dense *a, *b, *exact; /* of the distinct rows and columns */
+    const dense *whole_a, *whole_b;
+    size_t *row_of, *col_of; /* the latter counts coefficients */
+    bound classical;
+} trial;
+
 static dense *magnitudes(const dense *d)
 {
     dense *copy = dense_block(d, 0, 0, d->rows, d->cols);
@@ -57,29 +66,22 @@ static bound five_products_error(const bound *classical)
     return (bound){weight, classical->roundings / 4 + 7};
 }
 
-static bound strassen_error(const dense *a, const dense *b, size_t growth, size_t levels)
+static bound strassen_error(const trial *x, size_t growth, size_t levels)
 {
+    const dense *a = x->a, *b = x->b;
+    size_t leaf_terms = x->t->lanes * (((x->size.k - 1) >> levels) + 1);
     mpz_ptr most = integer(0);
     mpz_ui_pow_ui(most, growth, levels);
-    mpz_mul_ui(most, most, a->cols);
+    mpz_mul_ui(most, most, leaf_terms);
     mpz_mul(most, most, largest(a));
     mpz_mul(most, most, largest(b));
     dense *weight = dense_zero(a->ring, a->rows, b->cols);
     for (size_t i = 0; i < weight->rows * weight->cols; i++)
         mpz_set(weight->entries + i, most);
-    return (bound){weight, a->cols + 10 * levels};
+    return (bound){weight, leaf_terms + 7 * levels};
 }
 
 /* ---- The checker ---- */
-
-typedef struct {
-    const machine_type *t;
-    shape size;
-    const dense *a, *b, *exact; /* of the distinct rows and columns */
-    const dense *whole_a, *whole_b;
-    size_t *row_of, *col_of; /* the latter counts coefficients */
-    bound classical;
-} trial;
 
 static size_t *repeats(size_t count, size_t distinct, size_t lanes)
 {
@@ -126,7 +128,7 @@ static bound bound_for(const trial *x, const exm_ctx *ctx, const char *algorithm
     if (!x->classical.weight)
         return (bound){dense_zero(x->a->ring, x->exact->rows, x->exact->cols), 0};
     if (levels && strcmp(algorithm, "recursive") != 0)
-        return strassen_error(x->a, x->b, strcmp(algorithm, "strassen") == 0 ? 6 : 9, levels);
+        return strassen_error(x, strcmp(algorithm, "strassen") == 0 ? 12 : 18, levels);
     return strstr(exm_ctx_last_plan(ctx), "five") ? five_products_error(&x->classical)
                                                   : x->classical;
 }
@@ -260,6 +262,25 @@ static dense *odd_numbers(const machine_type *t, size_t rows, size_t cols, size_
     return d;
 }
 
+/* The engine multiplies narrow coefficients as such, and must notice when one has grown. */
+static void narrow_i32_that_widens(void)
+{
+    const machine_type *t = &machine_types[1];
+    dense *x = odd_numbers(t, 9, 9, 6);
+    const dense *narrow = dense_block(x, 0, 0, x->rows, x->cols);
+    mpz_set_si(entry(x, 3, 7), INT32_MIN + 1);
+    EACH_BACKEND (be) {
+        exm_mat *a = machine_upload(be->ctx, t, narrow), *c = junk(be->ctx);
+        OK(exm_ctx_set_algorithm(be->ctx, "residue"));
+        OK(exm_mat_mul(c, a, a));
+        EXPECT_MACHINE(t, c, machine_mul(t, narrow, narrow));
+        OK(exm_mat_set_coeff_mpz(a, 3, 1, 3, entry(x, 3, 7)));
+        OK(exm_mat_mul(c, a, a));
+        EXPECT_MACHINE(t, c, machine_rounded(t, machine_mul(t, x, x)));
+        OK(exm_ctx_set_algorithm(be->ctx, "auto"));
+    }
+}
+
 /* No sum here passes 24 bits, so the product is exact. TF32 would keep 11 of an entry's 13. */
 static void single_precision_is_not_tf32(void)
 {
@@ -320,6 +341,7 @@ int main(int argc, char **argv)
         TEST(large_tiles_on_the_gpu),
         TEST(recursive_algorithms),
         TEST(extreme_coefficients),
+        TEST(narrow_i32_that_widens),
         TEST(single_precision_is_not_tf32),
         TEST(an_infinity_stays_in_its_row),
         TEST(a_forked_child_multiplies),

@@ -71,7 +71,8 @@ def plot_gemm(rows: dict[str, list[Row]], folder: Path) -> None:
             offset = (index - (len(kernels) - 1) / 2) * width
             places = [i + offset for i in range(len(oblong))]
             bars = others.bar(places, rates, width, color=shade)
-            others.bar_label(bars, [label(rate) for rate in rates], fontsize=6)
+            texts = [label(rate) for rate in rates]
+            others.bar_label(bars, texts, fontsize=8, padding=2, rotation=90)
 
         squares.set_xticks(sides, [str(side) for side in sides])
         squares.set_xticks([], minor=True)
@@ -79,6 +80,7 @@ def plot_gemm(rows: dict[str, list[Row]], folder: Path) -> None:
         squares.grid()
         squares.legend()
         shapes = [f"{row['m']}x{row['k']}x{row['n']}" for row in oblong]
+        others.margins(y=0.2)
         others.set_xticks(range(len(shapes)), shapes)
         others.set(xlabel="m x k x n", ylabel="GFLOPS", title="Other shapes")
 

@@ -119,7 +119,7 @@ static void fold(const void *argument, const xm_planes *piece, size_t row, size_
 static exm_status fill(exm_mat *c, xm_visitor pack)
 {
     XM_TRY(xm_store_pack(&c->store, xm_mat_ctx(c)->home, XM_MACHINE_BITS, pack));
-    c->store.loose = c->ring->scalar == XM_I32 && !c->ring->base;
+    c->store.loose = c->ring->scalar == XM_I32;
     return EXM_OK;
 }
 

@@ -119,7 +119,16 @@ static exm_status unzip(xm_store *stack, xm_store *a)
 {
     *stack = xm_store_zero(a->ctx, XM_LANES * a->layout.rows, a->layout.cols, sizeof(int32_t));
     xm_machine_map map = {.operation = XM_MACHINE_UNZIP, .scalar = XM_I32};
-    return xm_store_is_zero(a) ? EXM_OK : xm_machine_apply(stack, map, a, NULL);
+    if (xm_store_is_zero(a))
+        return EXM_OK;
+    XM_TRY(xm_machine_apply(stack, map, a, NULL));
+
+    /* Narrow coefficients need fewer plane products. Once found wide, they are not measured again.
+     */
+    stack->loose = a->loose;
+    XM_TRY(xm_store_tighten(stack));
+    a->loose = stack->bits < XM_MACHINE_BITS;
+    return EXM_OK;
 }
 
 /* The ring is Z/2^32 or its quotient by x^4-1, and only the layout of the latter differs. */

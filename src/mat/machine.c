@@ -14,7 +14,7 @@ static exm_status apply(xm_store *c, xm_machine_map *map, xm_store *a, xm_store 
     if (b)
         XM_TRY(xm_store_read(&map->b, b, place));
     XM_TRY(xm_store_allocate(&map->c, c, place, XM_MACHINE_BITS));
-    c->loose = map->scalar == XM_I32 && c->layout.limb_size == 4; /* the engine may measure it */
+    c->loose = map->scalar == XM_I32 && map->operation != XM_MACHINE_RANDOM;
     return XM_RUN(xm_store_device(c, place), machine->map, map);
 }
 
