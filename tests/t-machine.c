@@ -143,7 +143,7 @@ static void a_seed_gives_one_matrix(void)
 {
     enum { ROWS = 20, COLS = 67 };
     EACH_MACHINE_TYPE (t) {
-        double first[ROWS * COLS * 4], limit = t->precision ? 1 : 0x1p31, low = 0, high = 0;
+        double first[ROWS * COLS * 4] = {0}, limit = t->precision ? 1 : 0x1p31, low = 0, high = 0;
         size_t count = (size_t)ROWS * COLS * t->lanes;
         EACH_BACKEND (be) {
             exm_mat *m = matrix(be->ctx, ring_named(t->spec), ROWS, COLS);
