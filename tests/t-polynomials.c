@@ -4,8 +4,8 @@
 #include "harness/backends.h"
 #include "harness/polynomials.h"
 
-static const char *const algorithms[] = {"auto",     "naive",    "tiled",  "recursive",
-                                         "strassen", "winograd", "residue"};
+static const char *const algorithms[] = {"auto",      "residue",  "naive",   "tiled",
+                                         "recursive", "strassen", "winograd"};
 
 static const exm_ring *use_ring(size_t index)
 {
@@ -36,12 +36,12 @@ static exm_mat *parsed(exm_ctx *ctx, const char *ring, const char *text)
 
 /* ---- Products -------------------------------------------------------------------------------- */
 
-static void check_every_algorithm(const exm_ring *ring, const xm_peer *a, const xm_peer *b)
+static void check_algorithms(size_t count, const exm_ring *ring, const xm_peer *a, const xm_peer *b)
 {
     const xm_peer *want = kept(xm_peer_mul(a, b));
     EACH_BACKEND (be) {
         exm_mat *x = upload_peer(be->ctx, ring, a), *y = upload_peer(be->ctx, ring, b);
-        EACH (i, COUNT(algorithms)) {
+        EACH (i, count) {
             note(NOTE_STEP, "%s, %zu x %zu x %zu, lengths %zu and %zu", algorithms[i],
                  xm_peer_rows(a), xm_peer_cols(a), xm_peer_cols(b), xm_peer_length(a),
                  xm_peer_length(b));
@@ -53,6 +53,11 @@ static void check_every_algorithm(const exm_ring *ring, const xm_peer *a, const 
         }
         OK(exm_ctx_set_algorithm(be->ctx, "auto"));
     }
+}
+
+static void check_every_algorithm(const exm_ring *ring, const xm_peer *a, const xm_peer *b)
+{
+    check_algorithms(COUNT(algorithms), ring, a, b);
 }
 
 static void every_ring_with_every_algorithm(void)
@@ -67,11 +72,12 @@ static void every_ring_with_every_algorithm(void)
     }
 }
 
+/* Not by the classical algorithms, which would launch a kernel for each coefficient. */
 static void long_polynomials(void)
 {
     EACH_RING(ring)
-    check_every_algorithm(ring, peer_random(ring, 1, 2, 256, 40),
-                          peer_random(ring, 2, 1, random_between(100, 300), 70));
+    check_algorithms(2, ring, peer_random(ring, 1, 2, 256, 40),
+                     peer_random(ring, 2, 1, random_between(100, 300), 70));
 }
 
 /* Every coefficient is as far from zero as it can be, and with `flip` changes sign at each power.
