@@ -268,6 +268,9 @@ static void polynomials(void)
         {"Z[x]", 2, 2, 1, 3, 70, 500, LIFTED},
         {"Z[x]", 2, 65, 67, 3, 2, 20, LIFTED}, /* padded rows */
         {"Z[x]", 9, 11, 7, 3, 4, 32, LIFTED},  /* two levels of recursion, padded at each */
+        {"Z[x]", 16, 16, 32, 1, 6, 20, 0},     /* a constant, wide enough to be a batch */
+        {"Z/251[x]", 16, 16, 32, 1, 6, 0, 0},
+        {"Z/251[x]", 2, 68, 3, 3, 4, 0, 0},
         {"Z/2[x]", 3, 5, 2, 2, 2, 0, SCHEME | POINTS | LIFTED},
         {"Z/2[x]", 1, 2, 2, 3, 2, 0, LIFTED},
         {"Z/2[x]", 2, 3, 2, 30, 41, 0, LIFTED},
@@ -304,6 +307,8 @@ static void x4_minus_1(void)
     static const product cases[] = {
         {"Z[x]/(x^4-1)", 2, 4, 3, 4, 4, 30, SCHEME | LIFTED | LIFTED_ROOTS},
         {"Z[x]/(x^4-1)", 2, 1, 3, 4, 3, 64, SCHEME | LIFTED | LIFTED_ROOTS},
+        {"Z[x]/(x^4-1)", 2, 3, 2, 4, 4, 29, SCHEME}, /* results of just two limbs, and of one */
+        {"Z[x]/(x^4-1)", 2, 3, 2, 4, 4, 13, SCHEME},
         {"Z[x]/(x^4-1)", 1, 2, 1, 3, 2, 1, SCHEME | LIFTED},
         {"Z/2^32[x]/(x^4-1)", 2, 67, 131, 4, 4, 0, SCHEME},
         {"Z/64[x]/(x^4-1)", 1, 66, 70, 2, 4, 0, SCHEME},

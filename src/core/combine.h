@@ -159,27 +159,41 @@ XM_INLINE void xm_combine_exactly(const xm_combine *task, xm_terms terms, xm_com
     }
 }
 
-/* By Horner's rule from the top limb, which needs no carries ("rough remainder"). */
+/* A step of Horner's rule from the top limb, which needs no carries ("rough remainder"). */
+XM_INLINE int64_t xm_rough_remainder(const xm_combine *task, int64_t r, int64_t sum)
+{
+    int64_t q = (int64_t)(((double)r * 0x1p32 + (double)sum) * task->reciprocal);
+    return (int64_t)(((uint64_t)r << 32) + (uint64_t)sum - (uint64_t)q * (uint64_t)task->modulus);
+}
+
+XM_INLINE int64_t xm_centre_remainder(int64_t r, int64_t n)
+{
+    int64_t bound = n - n / 2;
+    return r + (n & (r + n - bound) >> 63) - (n & (bound - 1 - r) >> 63);
+}
+
+XM_INLINE int64_t xm_halve_remainder(int64_t r, int64_t n)
+{
+    return (r + (-(r & 1) & (r < 0 ? n : -n))) >> 1;
+}
+
 XM_INLINE void xm_combine_mod(const xm_combine *task, xm_terms terms, xm_combine_run run)
 {
-    int64_t sums[XM_COMBINE_RUN], r[XM_COMBINE_RUN], n = task->modulus, bound = n - n / 2;
+    int64_t sums[XM_COMBINE_RUN], r[XM_COMBINE_RUN];
     XM_EACH_IN_RUN (e, run)
         r[e] = 0;
     for (size_t l = task->a.width; l-- > 0;) {
         XM_EACH_IN_RUN (e, run)
             sums[e] = 0;
         xm_combine_limbs(sums, task, terms, run, l);
-        XM_EACH_IN_RUN (e, run) {
-            int64_t q = (int64_t)(((double)r[e] * 0x1p32 + (double)sums[e]) * task->reciprocal);
-            r[e] =
-                (int64_t)(((uint64_t)r[e] << 32) + (uint64_t)sums[e] - (uint64_t)q * (uint64_t)n);
-        }
+        XM_EACH_IN_RUN (e, run)
+            r[e] = xm_rough_remainder(task, r[e], sums[e]);
     }
     XM_EACH_IN_RUN (e, run)
-        r[e] += (n & (r[e] + n - bound) >> 63) - (n & (bound - 1 - r[e]) >> 63);
+        r[e] = xm_centre_remainder(r[e], task->modulus);
     for (unsigned h = 0; h < task->halvings; h++)
         XM_EACH_IN_RUN (e, run)
-            r[e] = (r[e] + (-(r[e] & 1) & (r[e] < 0 ? n : -n))) >> 1;
+            r[e] = xm_halve_remainder(r[e], task->modulus);
     for (size_t l = 0; l < task->c.width; l++)
         xm_combine_store(&task->c, run, l, r, 32 * (unsigned)l);
 }

@@ -114,6 +114,34 @@ static exm_status by_kronecker(const product *p)
 
 /* ---- The block Toeplitz matrix of A, times the coefficients of B ---- */
 
+/* Bytes that are only copied go four at a time, where the blocks and the rows allow it. */
+static exm_status copy_blocks(const product *p, xm_combine job)
+{
+    if (job.a.limb_size == 1 && (job.cols | job.a.row_stride | job.c.row_stride) % 4 == 0) {
+        job.a.limb_size = job.c.limb_size = 4;
+        job.cols /= 4;
+        job.a.row_stride /= 4;
+        job.c.row_stride /= 4;
+    }
+    return xm_sum_blocks(p->ctx, p->place, job, p->problem->a_bits, xm_ring_integers());
+}
+
+static exm_status by_diagonal(const product *p, xm_planes c)
+{
+    const xm_problem *q = &p->plan->main.problem;
+    xm_combine job = {.a = p->a,
+                      .rows = q->m,
+                      .cols = q->k,
+                      .length = 1,
+                      .down = q->members,
+                      .across = 1,
+                      .period = 1,
+                      .sign = 1};
+    XM_TRY(stage(&job.c, &(shape){q->members * q->m, q->k, q->a_bits}, 1, p));
+    XM_TRY(copy_blocks(p, job));
+    return run_step(p, &p->plan->main, c, job.c, p->b);
+}
+
 /* All bands have one shape, and so one plan: the last overlaps the one before. */
 static exm_status by_toeplitz(const product *p)
 {
@@ -124,6 +152,8 @@ static exm_status by_toeplitz(const product *p)
     XM_TRY(allocate_result(&c, p, plan->main.plan.result_bits, plan->working));
     if (q->b_length == 1)
         return run_step(p, &plan->main, c, p->a, p->b);
+    if (band->members > 1)
+        return by_diagonal(p, c);
 
     bool wraps = plan->length < q->a_length + q->b_length - 1, negates = wraps && q->ring->wrap < 0;
     xm_combine job = {.a = p->a,
@@ -140,8 +170,8 @@ static exm_status by_toeplitz(const product *p)
         size_t left = xm_min(top - xm_min(top, q->a_length - 1), q->b_length - plan->window);
         if (next == 0 || job.first != (ptrdiff_t)(top - left)) {
             job.first = (ptrdiff_t)(top - left);
-            XM_TRY(xm_sum_blocks(p->ctx, p->place, job, q->a_bits + negates,
-                                 negates ? plan->working : xm_ring_integers()));
+            XM_TRY(negates ? xm_sum_blocks(p->ctx, p->place, job, q->a_bits + 1, plan->working)
+                           : copy_blocks(p, job));
         }
         XM_TRY(run_step(p, &plan->main, xm_window(&c, top * q->m, 0, band->m, q->n), job.c,
                         xm_window(&p->b, left * q->k, 0, band->k, q->n)));

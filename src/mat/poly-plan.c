@@ -169,12 +169,26 @@ static void plan_band(const planner *s, size_t length, size_t band)
     consider(s, &plan);
 }
 
+/* For a constant A the matrix is block diagonal, and its blocks are a batch. */
+static void plan_diagonal(const planner *s)
+{
+    const xm_poly_problem *p = s->p;
+    xm_poly_plan plan;
+    start(&plan, XM_POLY_TOEPLITZ, s->length, xm_ring_keep(s->base));
+    plan_step(&plan, &plan.main, s,
+              (xm_problem){s->length, p->m, p->k, p->n, p->a_bits, p->b_bits, .ring = NULL});
+    plan.seconds += sum_seconds(s, s->length, p->m, p->k, 1, p->a_bits, xm_ring_integers());
+    consider(s, &plan);
+}
+
 /* Low bands skip more of the zeros, and high ones repeat less work on B. */
 static void plan_toeplitz(const planner *s)
 {
     const xm_poly_problem *p = s->p;
     size_t length = s->wrapped ? s->wrapped : s->length;
     double block_bytes = (double)p->m * (double)p->k * 4 * (double)xm_limbs_for(p->a_bits);
+    if (p->a_length == 1 && length > 1 && block_bytes * (double)length <= MAX_BAND_BYTES)
+        plan_diagonal(s);
     for (size_t bands = 1;; bands *= 4) {
         size_t band = xm_div_up(length, bands);
         double bytes = block_bytes * (double)band * (double)xm_min(p->b_length, band + p->a_length);
