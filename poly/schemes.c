@@ -2,7 +2,6 @@
 #include "poly/schemes.h"
 
 static const xm_scheme karatsuba = {
-    .name = "Karatsuba's three products",
     .products = 3,
     .length = 3,
     .forward = {{1, 0}, {1, 1}, {0, 1}},
@@ -14,7 +13,6 @@ static const xm_scheme karatsuba = {
 /* The values at 1 and -1, and Karatsuba's three for the remainders mod x^2 + 1 ("five products").
  */
 static const xm_scheme five = {
-    .name = "five products",
     .products = 5,
     .length = 4,
     .forward = {{1, 1, 1, 1}, {1, -1, 1, -1}, {1, 0, -1, 0}, {0, 1, 0, -1}, {1, 1, -1, -1}},

@@ -8,7 +8,6 @@
 /* The product is 2^-halvings backward (forward A . forward B), where . multiplies block by block.
  */
 typedef struct {
-    const char *name;
     size_t products, length; /* of the result */
     int8_t forward[XM_COMBINE_WEIGHTS][XM_COMBINE_WEIGHTS];
     int8_t backward[XM_COMBINE_WEIGHTS][XM_COMBINE_WEIGHTS];
