@@ -268,8 +268,6 @@ static void polynomials(void)
         {"Z[x]", 2, 2, 1, 3, 70, 500, LIFTED},
         {"Z[x]", 2, 65, 67, 3, 2, 20, LIFTED}, /* padded rows */
         {"Z[x]", 9, 11, 7, 3, 4, 32, LIFTED},  /* two levels of recursion, padded at each */
-        {"Z[x]", 16, 16, 32, 1, 6, 20, 0},     /* a constant, wide enough to be a batch */
-        {"Z/251[x]", 16, 16, 32, 1, 6, 0, 0},
         {"Z/251[x]", 2, 68, 3, 3, 4, 0, 0},
         {"Z/2[x]", 3, 5, 2, 2, 2, 0, SCHEME | POINTS | LIFTED},
         {"Z/2[x]", 1, 2, 2, 3, 2, 0, LIFTED},
@@ -291,6 +289,28 @@ static void polynomials(void)
         {"Z/(2^521-1)[x]", 2, 2, 2, 5, 6, 0, POINTS | LIFTED},
     };
     check_products(cases, COUNT(cases));
+}
+
+/* A constant on the left may be taken as a batch. */
+static void constant_factors(void)
+{
+    static const char *const rings[] = {"Z[x]", "Z/251[x]"};
+    enum { SIDE = 64, LENGTH = 3 };
+    EACH (i, COUNT(rings)) {
+        const exm_ring *ring = ring_named(rings[i]);
+        const dense *a = dense_random(ring->base, SIDE, SIDE, 20);
+        const dense *b = dense_random(ring->base, (size_t)LENGTH * SIDE, SIDE, 20);
+        const dense *want = schoolbook(a, 1, b, LENGTH);
+        EACH_BACKEND (be) {
+            exm_mat *x = upload(be->ctx, a), *y = upload(be->ctx, b);
+            size_t length;
+            *xm_ctx_overrides(be->ctx) =
+                (xm_overrides){.lowerings = 1U << XM_DIGITS | 1U << XM_MODULUS,
+                               .poly_methods = 1U << XM_POLY_TOEPLITZ};
+            OK(xm_poly_product(&x->store, &length, &x->store, 1, &y->store, LENGTH, ring));
+            EXPECT_MATRIX(x, want);
+        }
+    }
 }
 
 static void x4_minus_1(void)
@@ -452,9 +472,13 @@ static void choices(void)
 
 int main(int argc, char **argv)
 {
-    static const test tests[] = {TEST(polynomials), TEST(x4_minus_1),
-                                 TEST(quotients),   TEST(random_products),
-                                 TEST(remainders),  TEST(zeros_aliasing_and_warm_products),
+    static const test tests[] = {TEST(polynomials),
+                                 TEST(constant_factors),
+                                 TEST(x4_minus_1),
+                                 TEST(quotients),
+                                 TEST(random_products),
+                                 TEST(remainders),
+                                 TEST(zeros_aliasing_and_warm_products),
                                  TEST(choices)};
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }
