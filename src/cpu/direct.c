@@ -133,27 +133,32 @@ static void multiply_narrow(const void *argument, size_t begin, size_t end, void
  * Winograd's pairs halve the products: x0 y0 + x1 y1 = (x0 + y1)(x1 + y0) - x0 x1 - y0 y1, and the
  * last two terms serve a whole row and a whole column. */
 
-/* Two neighbours along k of a row or a column, and the sum of their products so far. */
-typedef struct {
-    mpz_t entry[2], own;
-} line;
+/* A block's rows are converted whole, so that each cache line of a plane is fetched once. */
+_Static_assert((int)XM_DIRECT_BLOCK <= (int)XM_CONVERT_RUN, "a row of a block is one run");
+
+typedef mpz_t square[XM_DIRECT_BLOCK][XM_DIRECT_BLOCK];
 
 typedef struct {
-    mpz_t totals[XM_DIRECT_BLOCK][XM_DIRECT_BLOCK];
-    line x[XM_DIRECT_BLOCK], y[XM_DIRECT_BLOCK];
+    square totals, x, y;
+    mpz_t x_own[XM_DIRECT_BLOCK], y_own[XM_DIRECT_BLOCK]; /* the sums of x0 x1 and of y0 y1 */
     mpz_t u, v;
 } integers;
 
+static void for_each_in(square z, size_t rows, size_t cols, void (*apply)(mpz_ptr))
+{
+    for (size_t i = 0; i < rows; i++)
+        for (size_t j = 0; j < cols; j++)
+            apply(z[i][j]);
+}
+
 static void for_each_integer(integers *z, const product *p, void (*apply)(mpz_ptr))
 {
-    for (size_t i = 0; i < p->c.rows + p->c.cols; i++) {
-        line *l = i < p->c.rows ? &z->x[i] : &z->y[i - p->c.rows];
-        apply(l->entry[0]);
-        apply(l->entry[1]);
-        apply(l->own);
-        for (size_t j = 0; i < p->c.rows && j < p->c.cols; j++)
-            apply(z->totals[i][j]);
-    }
+    size_t rows = p->c.rows, cols = p->c.cols, depth = xm_min(p->a.cols, XM_DIRECT_BLOCK);
+    for_each_in(z->totals, rows, cols, apply);
+    for_each_in(z->x, rows, depth, apply);
+    for_each_in(z->y, depth, cols, apply);
+    for (size_t i = 0; i < rows + cols; i++)
+        apply(i < rows ? z->x_own[i] : z->y_own[i - rows]);
     apply(z->u);
     apply(z->v);
 }
@@ -161,25 +166,28 @@ static void for_each_integer(integers *z, const product *p, void (*apply)(mpz_pt
 static void add_terms(integers *z, const product *p, size_t first, size_t count)
 {
     size_t rows = p->c.rows, cols = p->c.cols;
-    for (size_t e = 0; e < count; e++) {
+    bool pairs = xm_direct_pairs(p->a_words, p->b_words) && rows * cols > rows + cols;
+    size_t paired = pairs ? count - count % 2 : 0;
+    for (size_t i = 0; i < rows; i++)
+        xm_run_get_mpz(z->x[i][0], &p->a, xm_at(&p->a, i, first), count);
+    for (size_t l = 0; l < count; l++)
+        xm_run_get_mpz(z->y[l][0], &p->b, xm_at(&p->b, first + l, 0), cols);
+
+    for (size_t l = 0; l < paired; l += 2) {
         for (size_t i = 0; i < rows; i++)
-            xm_entry_get_mpz(z->x[i].entry[e], &p->a, xm_at(&p->a, i, first + e));
+            mpz_addmul(z->x_own[i], z->x[i][l], z->x[i][l + 1]);
         for (size_t j = 0; j < cols; j++)
-            xm_entry_get_mpz(z->y[j].entry[e], &p->b, xm_at(&p->b, first + e, j));
-    }
-    for (size_t i = 0; count == 2 && i < rows + cols; i++) {
-        line *l = i < rows ? &z->x[i] : &z->y[i - rows];
-        mpz_addmul(l->own, l->entry[0], l->entry[1]);
+            mpz_addmul(z->y_own[j], z->y[l][j], z->y[l + 1][j]);
     }
     for (size_t i = 0; i < rows; i++) {
         for (size_t j = 0; j < cols; j++) {
-            if (count == 1) {
-                mpz_addmul(z->totals[i][j], z->x[i].entry[0], z->y[j].entry[0]);
-            } else {
-                mpz_add(z->u, z->x[i].entry[0], z->y[j].entry[1]);
-                mpz_add(z->v, z->x[i].entry[1], z->y[j].entry[0]);
+            for (size_t l = 0; l < paired; l += 2) {
+                mpz_add(z->u, z->x[i][l], z->y[l + 1][j]);
+                mpz_add(z->v, z->x[i][l + 1], z->y[l][j]);
                 mpz_addmul(z->totals[i][j], z->u, z->v);
             }
+            for (size_t l = paired; l < count; l++)
+                mpz_addmul(z->totals[i][j], z->x[i][l], z->y[l][j]);
         }
     }
 }
@@ -190,16 +198,15 @@ static void multiply_wide(const void *argument, size_t begin, size_t end, void *
     for (size_t index = begin; index < end; index++) {
         product p = nth_block(argument, index);
         size_t rows = p.c.rows, cols = p.c.cols, k = p.a.cols;
-        size_t step = xm_direct_pairs(p.a_words, p.b_words) && rows * cols > rows + cols ? 2 : 1;
         for_each_integer(z, &p, mpz_init);
-        for (size_t first = 0; first < k; first += step)
-            add_terms(z, &p, first, xm_min(step, k - first));
+        for (size_t first = 0; first < k; first += XM_DIRECT_BLOCK)
+            add_terms(z, &p, first, xm_min(XM_DIRECT_BLOCK, k - first));
         for (size_t i = 0; i < rows; i++) {
             for (size_t j = 0; j < cols; j++) {
-                mpz_sub(z->totals[i][j], z->totals[i][j], z->x[i].own);
-                mpz_sub(z->totals[i][j], z->totals[i][j], z->y[j].own);
-                xm_entry_set_mpz(&p.c, xm_at(&p.c, i, j), z->totals[i][j]);
+                mpz_sub(z->totals[i][j], z->totals[i][j], z->x_own[i]);
+                mpz_sub(z->totals[i][j], z->totals[i][j], z->y_own[j]);
             }
+            xm_run_set_mpz(&p.c, xm_at(&p.c, i, 0), z->totals[i][0], cols);
         }
         for_each_integer(z, &p, mpz_clear);
     }
