@@ -22,6 +22,20 @@ static xm_ntt_problem as_ntt_problem(const xm_problem *p)
                             .workspace = p->workspace};
 }
 
+/* The costs of direct arithmetic are those of narrow entries. On the CPU, wide ones are also copied
+ * to GMP's integers and back, which is slow once they outgrow the cache. */
+static double rival_seconds(const xm_plan *plan, const xm_problem *p)
+{
+    enum { CACHED_LIMBS = 1 << 20, CACHED_NANOSECONDS = 1, UNCACHED_NANOSECONDS = 8 };
+    if (plan->lowering != XM_DIRECT || plan->machine->is_gpu)
+        return plan->seconds;
+    double m = (double)p->m, k = (double)p->k, n = (double)p->n;
+    double bits = m * (k + n) * (double)p->a_bits + (m + k) * n * (double)p->b_bits;
+    double limbs = bits / 32 / p->threads;
+    double each = limbs > CACHED_LIMBS ? UNCACHED_NANOSECONDS : CACHED_NANOSECONDS;
+    return plan->seconds + 1e-9 * (double)p->members * limbs * each;
+}
+
 void xm_plan_wide(xm_plan *plan, const xm_problem *p)
 {
     unsigned wanted = p->lowerings ? p->lowerings : ~0U;
@@ -34,7 +48,7 @@ void xm_plan_wide(xm_plan *plan, const xm_problem *p)
     xm_ntt_problem problem = as_ntt_problem(p);
     xm_ntt_plan ntt;
     xm_ntt_plan_product(&ntt, &problem, plan->machine->kernels);
-    if (needed || ntt.seconds < plan->seconds)
+    if (needed || ntt.seconds < rival_seconds(plan, p))
         *plan = (xm_plan){.machine = plan->machine,
                           .lowering = XM_NTT,
                           .reduction = ntt.reduces ? XM_TWO_STAGES : XM_EXACT,
