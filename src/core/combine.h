@@ -75,11 +75,12 @@ typedef struct {
 
 /* On the GPU a constant count keeps the sums in registers. No `else` can attach to the test. */
 #ifdef __CUDA_ARCH__
-#define XM_EACH_IN_RUN(e, run)                                                                    \
-    _Pragma("unroll") for (size_t e = 0; e < XM_COMBINE_RUN; e++) if (e >= (run).count) continue; \
+#define XM_EACH_IN_RUN(e, run)                                      \
+    _Pragma("unroll") for (size_t e = 0; (e) < XM_COMBINE_RUN;      \
+                           (e)++) if ((e) >= (run).count) continue; \
     else
 #else
-#define XM_EACH_IN_RUN(e, run) for (size_t e = 0; e < (run).count; e++)
+#define XM_EACH_IN_RUN(e, run) for (size_t e = 0; (e) < (run).count; (e)++)
 #endif
 
 /* Adds the terms' limbs l to the sums. The top limb is signed, and the rest are not. */
