@@ -108,7 +108,7 @@ static void check_limits(xm_problem p, const char *machine)
          machine);
     EXPECT(plan.lowering == again.lowering && plan.seconds == again.seconds && plan.seconds > 0);
     EXPECT(plan.workspace <= xm_workspace_limit(&p, plan.result_bits));
-    if (plan.lowering == XM_DIRECT)
+    if (plan.lowering == XM_DIRECT || plan.lowering == XM_NTT)
         return;
     size_t terms = plan.lowering == XM_DIGITS ? xm_min(plan.left_planes, plan.right_planes) : 1;
     EXPECT(xm_round_up(plan.tile.k, plan.tile.depth_unit) * terms <= XM_MAX_TERMS);
@@ -127,7 +127,7 @@ static void plans_keep_their_limits(void)
         p.a_bits = random_scale(most_bits);
         p.b_bits = p.gram ? p.a_bits : random_scale(most_bits);
         p.threads = (unsigned)random_scale(64);
-        p.lowerings = round % 2 ? 0 : 1U << random_between(XM_DIGITS, XM_CRT14);
+        p.lowerings = round % 2 ? 0 : 1U << random_between(XM_DIGITS, XM_NTT);
         check_limits(p, RANDOM_ITEM(machines));
     }
 }
