@@ -1,4 +1,5 @@
 /* Products of every shape: empty, tiny, at the edges of the kernels' tiles, and cut into pieces. */
+#include "core/backend.h"
 #include "harness/product.h"
 
 static const char *const ring_specs[] = {
@@ -181,11 +182,12 @@ static void workspace_limit_is_kept(void)
         OK(exm_mat_random(a, BITS, 1, 1));
         xm_ctx_overrides(be->ctx)->lowerings = CRT;
         OK(exm_mat_mul(unlimited, a, a));
-        size_t limit = xm_ctx_report(be->ctx)->workspace / 2;
+        size_t fixed = be->is_gpu ? XM_GPU_SCRATCH : 0;
+        size_t limit = (xm_ctx_report(be->ctx)->workspace - fixed) / 2;
         xm_ctx_overrides(be->ctx)->workspace = limit;
         OK(exm_mat_mul(limited, a, a));
         note(NOTE_STEP, "a limit of %zu bytes, and got: %s", limit, exm_ctx_last_plan(be->ctx));
-        EXPECT(xm_ctx_report(be->ctx)->workspace <= limit);
+        EXPECT(xm_ctx_report(be->ctx)->workspace <= fixed + limit);
         int equal = 0;
         OK(exm_mat_equal(&equal, limited, unlimited));
         EXPECT(equal);

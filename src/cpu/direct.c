@@ -34,23 +34,27 @@ typedef struct {
     uint64_t high;
 } accumulator;
 
-/* An entry's top word is signed, and the rest are not. */
+/* An entry's top word is signed, and the rest are not. A signed product is added with 2^127 on top,
+ * so that the loop is one chain of unsigned carries. */
 XM_INLINE void add_dot(accumulator *sum, const uint64_t *x, const uint64_t *y, size_t count,
                        bool x_signed, bool y_signed)
 {
+    unsigned __int128 bias = (unsigned __int128)(x_signed || y_signed) << 127, low = sum->low;
+    uint64_t high = sum->high;
     for (size_t i = 0; i < count; i++) {
         unsigned __int128 term = (x_signed ? (unsigned __int128)(int64_t)x[i] : x[i]) *
                                  (y_signed ? (unsigned __int128)(int64_t)y[i] : y[i]);
-        uint64_t sign = x_signed || y_signed ? (uint64_t)((int64_t)(term >> 64) >> 63) : 0;
-        sum->high += sign + __builtin_add_overflow(sum->low, term, &sum->low);
+        high += __builtin_add_overflow(low, term ^ bias, &low);
     }
+    if (bias)
+        high -= count / 2 + __builtin_sub_overflow(low, count % 2 ? bias : 0, &low);
+    *sum = (accumulator){low, high};
 }
 
 /* total += x . y, mod 2^(64 words). */
-static void add_product(uint64_t *total, size_t words, const product *p, const uint64_t *x,
-                        const uint64_t *y, size_t k)
+XM_INLINE void add_product(uint64_t *total, size_t words, const uint64_t *x, size_t x_top,
+                           const uint64_t *y, size_t y_top, size_t k)
 {
-    size_t x_top = p->a_words - 1, y_top = p->b_words - 1;
     accumulator sum = {0, 0};
     for (size_t s = 0; s < words; s++) {
         sum.high += __builtin_add_overflow(sum.low, total[s], &sum.low);
@@ -69,6 +73,20 @@ static void add_product(uint64_t *total, size_t words, const product *p, const u
         sum.low = sum.low >> 64 | (unsigned __int128)sum.high << 64;
         sum.high = (uint64_t)((int64_t)sum.high >> 63);
     }
+}
+
+/* Adds a run of one row of A times each column to their totals. Inlined, its loops would be
+ * short of registers. */
+__attribute__((noinline)) static void add_row(uint64_t *totals, size_t words, const product *p,
+                                              const uint64_t *x, const uint64_t *y, size_t k)
+{
+    size_t cols = p->c.cols, x_top = p->a_words - 1, y_top = p->b_words - 1;
+    if (x_top + y_top == 0) /* the commonest widths, as constants */
+        for (size_t j = 0; j < cols; j++)
+            add_product(totals + j * words, words, x, 0, y + j * k, 0, k);
+    else
+        for (size_t j = 0; j < cols; j++)
+            add_product(totals + j * words, words, x, x_top, y + j * (y_top + 1) * k, y_top, k);
 }
 
 /* Word i of `count` entries, `step` apart. */
@@ -107,8 +125,7 @@ static void multiply_narrow_block(const product *p, uint64_t *scratch)
         for (size_t i = 0; i < rows; i++) {
             for (size_t w = 0; w < p->a_words; w++)
                 gather(x + w * k, &p->a, xm_at(&p->a, i, first), 1, k, w);
-            for (size_t j = 0; j < cols; j++)
-                add_product(totals + (i * cols + j) * words, words, p, x, y + j * column, k);
+            add_row(totals + i * cols * words, words, p, x, y, k);
         }
     }
 
