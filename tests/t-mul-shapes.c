@@ -171,6 +171,15 @@ static void small_workspaces(void)
                                 .workspace = limits[i]});
 }
 
+/* A CPU cuts an inner dimension past 4096 when there are more than 128 rows. */
+static void deep_products_with_many_rows(void)
+{
+    static const shape shapes[] = {{128, 4097, 3}, {129, 4096, 3}, {129, 4097, 17}};
+    EACH_CASE (i, COUNT(shapes))
+        CHECK_PRODUCT(
+            heavy(only(CRT | DIGITS, random_product(ring_named("Z"), shapes[i], 20, 12))));
+}
+
 static void workspace_limit_is_kept(void)
 {
     enum { SIDE = 600, BITS = 30 };
@@ -209,6 +218,7 @@ int main(int argc, char **argv)
         TEST(very_long_sides),
         TEST(gram_products),
         TEST(small_workspaces),
+        TEST(deep_products_with_many_rows),
         TEST(workspace_limit_is_kept),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));

@@ -46,9 +46,14 @@ static void check_extremes(size_t size, unsigned way)
     product p = constant_product(dense_extremes(at.a_bits), dense_extremes(at.b_bits), at.k);
     p.is_heavy = size > size_at(NEAR_16_BIT_PRIMES - SEARCHED);
     CHECK_PRODUCT(only(way, p));
-    EACH_BACKEND (be)
+    /* Past the last prime the planner is free, and each machine has its own choice. */
+    xm_plan plan = plan_at(size, way);
+    bool fits = 1U << plan.lowering == way;
+    EACH_BACKEND (be) {
+        const xm_report *report = xm_ctx_report(be->ctx);
         if (!p.is_heavy || be->threads > 1)
-            EXPECT_SIZE(xm_ctx_report(be->ctx)->moduli, plan_at(size, way).basis.count);
+            EXPECT(fits ? report->moduli == plan.basis.count : 1U << report->lowering != way);
+    }
 }
 
 typedef long measure(xm_plan plan);

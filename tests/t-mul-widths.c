@@ -135,9 +135,9 @@ static void wider_than_the_crt(void)
 int main(int argc, char **argv)
 {
     static const test tests[] = {
-        TEST(every_narrow_width),    TEST(edges_of_limbs), TEST(unequal_widths),
-        TEST(wide_and_large),        TEST(random_widths),  TEST(edges_of_signed_digits),
-        TEST(every_small_value),     TEST(cancellation),   TEST(direct_arithmetic),
+        TEST(every_narrow_width), TEST(edges_of_limbs), TEST(unequal_widths),
+        TEST(wide_and_large),     TEST(random_widths),  TEST(edges_of_signed_digits),
+        TEST(every_small_value),  TEST(cancellation),   TEST(direct_arithmetic),
         TEST(wider_than_the_crt),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));

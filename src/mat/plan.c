@@ -11,6 +11,10 @@ enum { MAX_DIGIT_TERMS = 512 };
 /* Moduli are grouped in units of this many planes, which suits every kind. */
 enum { GROUP_PLANES = 6 };
 
+/* On a CPU, a block of rows this deep still lies in one piece of memory. Parts of deeper panels can
+ * all fall into the same sets of the cache, which matters once there are many rows. */
+enum { CACHED_DEPTH = 4096, MANY_ROWS = 128 };
+
 size_t xm_digits_for(size_t bits)
 {
     return bits <= 8 ? 1 : bits / 8 + 1;
@@ -107,6 +111,8 @@ static void cut_into_tiles(xm_plan *plan, const xm_problem *p)
         .fewest_planes = plan->lowering == XM_DIGITS ? 0 : GROUP_PLANES,
         .square = p->gram,
     };
+    if (!gpu && p->m > MANY_ROWS)
+        limits.depth = xm_min(limits.depth, CACHED_DEPTH);
     xm_tile *tile = &plan->tile;
     tile->members = p->members;
     tile->m = p->m;
@@ -157,6 +163,8 @@ void xm_plan_product(xm_plan *plan, const xm_problem *problem, const xm_machine 
     unsigned wanted = problem->lowerings ? problem->lowerings : ~0U;
     for (xm_lowering lowering = XM_DIGITS; lowering < XM_NTT; lowering++) {
         bool is_wanted = wanted >> lowering & 1, have_wanted = wanted >> plan->lowering & 1;
+        if (have_wanted && plan->lowering == XM_DIGITS && plan->products == 1 && !machine->is_gpu)
+            break; /* residues could only add conversions to one product */
         xm_plan other;
         if ((have_wanted && !is_wanted) || !make_plan(&other, problem, machine, lowering))
             continue;
