@@ -147,7 +147,7 @@ static void encode(const void *argument, size_t begin, size_t end, void *scratch
                        .out = job->out.data + block * XM_BLOCK_BYTES + 4 * (i * XM_PANEL + x),
                        .plane_stride = job->out.plane_stride,
                        .next_block = (right ? blocks : 1) * XM_BLOCK_BYTES,
-                       .flip = right ? 0 : LEFT_FLIP,
+                       .flip = (uint32_t)!right * LEFT_FLIP,
                        .uncached = job->planes * job->out.plane_stride > UNCACHED_BYTES};
             XM_UNROLL
             for (size_t e = 0; e < 4; e++) {

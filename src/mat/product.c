@@ -280,10 +280,7 @@ exm_status xm_product_batch(xm_store *c, xm_store *a, xm_store *b, const exm_rin
     XM_TRY(xm_store_tighten(a));
     if (b)
         XM_TRY(xm_store_tighten(b));
-    product p;
-    p.a = a;
-    p.b = b;
-    p.problem = xm_product_problem(a, b, ring);
+    product p = {.a = a, .b = b, .problem = xm_product_problem(a, b, ring)};
     p.problem.members = members;
     p.problem.m /= members;
     p.problem.k /= members;
