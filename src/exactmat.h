@@ -334,8 +334,7 @@ EXM_MUST_USE exm_status exm_bigint_export(void *data, const exm_layout *layout,
 
 /* All integers, from or to as many strings, in base 10 or 16. Import takes an optional sign, in
  * base 16 an optional "0x", and digits in either case; anything else is EXM_PARSE_ERROR. Export
- * writes
- * "-" and lower-case digits only, in strings that the caller releases with free(). */
+ * writes "-" and lower-case digits only, in strings that the caller releases with free(). */
 EXM_MUST_USE exm_status exm_bigint_import_str(exm_bigint *x, const char *const *texts, int base);
 EXM_MUST_USE exm_status exm_bigint_export_str(char **texts, const exm_bigint *x, int base);
 
