@@ -22,20 +22,20 @@ static void make_dots(const dots *d, size_t row)
     _tile_zero(2);
     _tile_zero(3);
     for (size_t w = 0; w < d->count; w += 16) {
-        _tile_loadd(4, d->weights + row * d->row_stride + w, d->row_stride * sizeof *d->weights);
-        _tile_loadd(5, &d->words[w][0], sizeof *d->words);
+        LOAD_TILE(4, d->weights + row * d->row_stride + w, d->row_stride * sizeof *d->weights);
+        LOAD_TILE(5, &d->words[w][0], sizeof *d->words);
         _tile_dpbsud(0, 4, 5);
-        _tile_loadd(6, &d->words[w][1], sizeof *d->words);
+        LOAD_TILE(6, &d->words[w][1], sizeof *d->words);
         _tile_dpbsud(1, 4, 6);
-        _tile_loadd(7, &d->words[w][2], sizeof *d->words);
+        LOAD_TILE(7, &d->words[w][2], sizeof *d->words);
         _tile_dpbsud(2, 4, 7);
-        _tile_loadd(5, &d->words[w][3], sizeof *d->words);
+        LOAD_TILE(5, &d->words[w][3], sizeof *d->words);
         _tile_dpbsud(3, 4, 5);
     }
-    _tile_stored(0, &d->made[0][0], sizeof *d->made);
-    _tile_stored(1, &d->made[0][1], sizeof *d->made);
-    _tile_stored(2, &d->made[0][2], sizeof *d->made);
-    _tile_stored(3, &d->made[0][3], sizeof *d->made);
+    STORE_TILE(0, &d->made[0][0], sizeof *d->made);
+    STORE_TILE(1, &d->made[0][1], sizeof *d->made);
+    STORE_TILE(2, &d->made[0][2], sizeof *d->made);
+    STORE_TILE(3, &d->made[0][3], sizeof *d->made);
 }
 
 /* ---- Plane products ---- */
@@ -55,27 +55,27 @@ XM_INLINE void multiply_panels(tile sums, lines left, lines right, run r, bool t
     _tile_zero(3);
     for (size_t b = 0, at = 0; b < r.blocks; b++, at += XM_BLOCK_BYTES) {
         fetch_ahead(&r, b);
-        _tile_stream_loadd(4, left.data + at, 64);
-        _tile_loadd(6, right.data + at, 64);
+        STREAM_TILE(4, left.data + at, 64);
+        LOAD_TILE(6, right.data + at, 64);
         _tile_dpbssd(0, 4, 6);
         if (two_right) {
-            _tile_loadd(7, right.data + right.panel_stride + at, 64);
+            LOAD_TILE(7, right.data + right.panel_stride + at, 64);
             _tile_dpbssd(1, 4, 7);
         }
         if (two_left) {
-            _tile_stream_loadd(5, left.data + left.panel_stride + at, 64);
+            STREAM_TILE(5, left.data + left.panel_stride + at, 64);
             _tile_dpbssd(2, 5, 6);
         }
         if (two_left && two_right)
             _tile_dpbssd(3, 5, 7);
     }
-    _tile_stored(0, &sums[0][0], sizeof *sums);
+    STORE_TILE(0, &sums[0][0], sizeof *sums);
     if (two_right)
-        _tile_stored(1, &sums[0][XM_PANEL], sizeof *sums);
+        STORE_TILE(1, &sums[0][XM_PANEL], sizeof *sums);
     if (two_left)
-        _tile_stored(2, &sums[XM_PANEL][0], sizeof *sums);
+        STORE_TILE(2, &sums[XM_PANEL][0], sizeof *sums);
     if (two_left && two_right)
-        _tile_stored(3, &sums[XM_PANEL][XM_PANEL], sizeof *sums);
+        STORE_TILE(3, &sums[XM_PANEL][XM_PANEL], sizeof *sums);
 }
 
 XM_INLINE void multiply_tile(tile sums, lines left, lines right, run r, const void *right_scratch)

@@ -23,19 +23,19 @@ XM_INLINE void multiply_group(strip_row *sums, line *left, strip_row *right, siz
     _tile_zero(2);
     _tile_zero(3);
     for (size_t k = 0; k < depth; k += 16) {
-        _tile_loadd(4, &left[0][k], sizeof *left);
-        _tile_stream_loadd(6, &right[k][0], sizeof *right);
+        LOAD_TILE(4, &left[0][k], sizeof *left);
+        STREAM_TILE(6, &right[k][0], sizeof *right);
         _tile_dpbusd(0, 4, 6);
-        _tile_stream_loadd(7, &right[k][16], sizeof *right);
+        STREAM_TILE(7, &right[k][16], sizeof *right);
         _tile_dpbusd(1, 4, 7);
-        _tile_loadd(5, &left[16][k], sizeof *left);
+        LOAD_TILE(5, &left[16][k], sizeof *left);
         _tile_dpbusd(2, 5, 6);
         _tile_dpbusd(3, 5, 7);
     }
-    _tile_stored(0, &sums[0][0], sizeof *sums);
-    _tile_stored(1, &sums[0][16], sizeof *sums);
-    _tile_stored(2, &sums[16][0], sizeof *sums);
-    _tile_stored(3, &sums[16][16], sizeof *sums);
+    STORE_TILE(0, &sums[0][0], sizeof *sums);
+    STORE_TILE(1, &sums[0][16], sizeof *sums);
+    STORE_TILE(2, &sums[16][0], sizeof *sums);
+    STORE_TILE(3, &sums[16][16], sizeof *sums);
 }
 
 static void multiply(const xm_mod_product *job, void *scratch)
