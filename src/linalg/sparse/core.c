@@ -103,6 +103,7 @@ typedef struct {
     exm_mat others;  /* its columns without a pivot, times the denominator */
     mpz_t denominator;
     exm_mat hermite; /* the basis of a lattice, in the pivots' columns; no ring if there is none */
+    exm_mat dual;    /* as find_dual makes it of that */
 } span;
 
 static void span_clear(span *v)
@@ -110,6 +111,7 @@ static void span_clear(span *v)
     xm_mat_clear(&v->echelon);
     xm_mat_clear(&v->others);
     xm_mat_clear(&v->hermite);
+    xm_mat_clear(&v->dual);
     mpz_clear(v->denominator);
 }
 
@@ -124,12 +126,46 @@ static exm_status take_other_columns(exm_mat *c, const span *v, const exm_mat *a
     return xm_mat_gather(c, a, NULL, a->rows, v->cols + rank, a->cols - rank);
 }
 
+/* D = the columns of H^-1 that are not those of the identity, times their denominator, mod that. */
+static exm_status find_dual(exm_mat *d, const exm_mat *h)
+{
+    size_t count = 0;
+    XM_ORDER(essential, h->cols);
+    XM_MPZ(x);
+    for (size_t j = 0; j < h->cols; j++) {
+        XM_TRY(exm_mat_get_mpz(x, h, j, j));
+        if (mpz_cmp_ui(x, 1) != 0)
+            essential[count++] = j;
+    }
+    XM_TRY(xm_sparse_identity(d, h->ring, h->rows, h->cols));
+    XM_TRY(xm_mat_gather(d, d, NULL, h->rows, essential, count));
+    XM_TRY(exm_mat_solve(d, h, d));
+    XM_TRY(exm_mat_clear_denominators(d, x, d));
+    exm_ring *residues;
+    XM_TRY(exm_ring_new_mod(&residues, x));
+    exm_status status = exm_mat_change_ring(d, d, residues);
+    exm_ring_free(residues);
+    return status;
+}
+
 static exm_status enlarge_lattice(span *v, const exm_mat *coordinates)
 {
     size_t rank = v->echelon.rows;
     XM_TRY(exm_mat_stack(&v->hermite, &v->hermite, coordinates));
     XM_TRY(exm_mat_hermite(&v->hermite, NULL, &v->hermite));
-    return exm_mat_get_block(&v->hermite, &v->hermite, 0, 0, rank, rank);
+    XM_TRY(exm_mat_get_block(&v->hermite, &v->hermite, 0, 0, rank, rank));
+    return find_dual(&v->dual, &v->hermite);
+}
+
+/* A row is in the lattice just if its product with the inverse of the basis is integral. */
+static exm_status include_in_lattice(span *v, const exm_mat *coordinates)
+{
+    int is_inside;
+    XM_MATRIX(residues, xm_mat_blank_like(coordinates));
+    XM_TRY(exm_mat_change_ring(&residues, coordinates, v->dual.ring));
+    XM_TRY(exm_mat_mul(&residues, &residues, &v->dual));
+    XM_TRY(exm_mat_is_zero(&is_inside, &residues));
+    return is_inside ? EXM_OK : enlarge_lattice(v, coordinates);
 }
 
 /* Makes it the span of G's rows, whose rank is at least `rank`. */
@@ -174,7 +210,7 @@ static exm_status include_piece(span *v, const exm_mat *piece)
     int is_spanned;
     XM_TRY(exm_mat_is_zero(&is_spanned, &residual));
     if (is_spanned)
-        return v->hermite.ring ? enlarge_lattice(v, &coordinates) : EXM_OK;
+        return v->hermite.ring ? include_in_lattice(v, &coordinates) : EXM_OK;
     XM_MATRIX(g, xm_mat_blank_like(piece));
     XM_TRY(write_basis(&g, v));
     XM_TRY(exm_mat_stack(&g, &g, piece));
@@ -187,7 +223,7 @@ static exm_status prove(exm_mat *g, size_t rank, xm_implicit *s, bool lattice)
     XM_ORDER(cols, s->cols);
     span v __attribute__((cleanup(span_clear))) = {
         xm_mat_blank_like(g), cols, .others = xm_mat_blank_like(g),
-        .hermite = lattice ? xm_mat_blank_like(g) : (exm_mat){0}};
+        .hermite = lattice ? xm_mat_blank_like(g) : (exm_mat){0}, .dual = xm_mat_blank_like(g)};
     mpz_init_set_ui(v.denominator, 1);
     XM_TASK(task, &g->ctx->progress, g->rows + s->rows);
     XM_TRY(xm_task_step(&task, (double)g->rows));
