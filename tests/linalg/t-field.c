@@ -578,7 +578,7 @@ static void in_place(void)
 {
     if (!affordable("a matrix that outweighs its scratch"))
         return;
-    enum { ROWS = 32, COLS = 1 << 18 };
+    enum { ROWS = 32, COLS = 1 << 19 }; /* so that a strip is only an eighth of it */
     EACH_BACKEND (be) {
         exm_mat *a = matrix(be->ctx, ring_named("Z/(2^61-1)"), ROWS, COLS);
         size_t rank = 0, bytes = (size_t)ROWS * COLS * sizeof(uint64_t);
@@ -588,7 +588,8 @@ static void in_place(void)
         MUST(exm_mat_random(a, 1, 0, 1));
         size_t before = xm_ctx_footprint(be->ctx, be->is_gpu).held;
         EXPECT(OK(exm_mat_rref_destructive(a, &rank, a)) && rank == ROWS);
-        EXPECT(xm_ctx_footprint(be->ctx, be->is_gpu).peak < before + bytes * 3 / 4);
+        size_t more = xm_ctx_footprint(be->ctx, be->is_gpu).peak - before;
+        EXPECT_THAT(more < bytes * 3 / 4, "%zu bytes are held beside %zu", more, bytes);
     }
 }
 

@@ -252,6 +252,7 @@ static void many_scales(void)
 {
     enum { N = 40, LONGEST = 60000 };
     exm_ctx *ctx = context("cpu");
+    MUST(exm_ctx_set_threads(ctx, 1)); /* since each counts for some memory */
     exm_mat *m = matrix(ctx, ring_named("Z/251[x]"), N, N);
     size_t offset = random_between(0, N * N - 1), lengths[N * N];
     for (size_t i = 0; i < (size_t)N * N; i++) {
