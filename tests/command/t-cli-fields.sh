@@ -65,6 +65,12 @@ prints '193,254' mul left.csv right.csv --ring 'Z/2[x]/(x^8+x^4+x^3+x+1)' --elem
 holds 'it says nothing' test ! -s stderr
 prints '2' det a.gp --ring 'GF(4)' --elements digits
 
+# Even the shortest lines of digits may be rows.
+printf '11\n10\n' >short.txt
+refuses 2 'may be one number' rank short.txt --ring 'GF(2)'
+prints 2 rank short.txt --ring 'GF(2)' --elements digits
+prints 1 rank short.txt --ring 'GF(2)' --elements integers
+
 # Binary files, and a file that takes its ring from another.
 exits 0 random 2 2 --ring 'GF(256)' --seed 1 -o field.exm
 for file in bytes.npy bytes.exm; do
@@ -92,6 +98,6 @@ refuses 2 'may be one number' convert rows.txt
 prints '1,0,2,1\n1,1,0,2' convert rows.txt --elements digits --to csv
 prints '1\n1' convert rows.txt --elements integers --to csv
 printf '10\n12\n' >column.txt
-prints '3\n5' convert column.txt --ring 'GF(7)'
+prints '3\n5' convert column.txt --ring 'GF(7)' --elements integers
 
 finish

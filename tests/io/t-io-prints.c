@@ -418,6 +418,9 @@ static const struct {
     {"\\pmatrix{ 4 mod 7\\*x\\cr }", .message = "f:1:11:"},
     {"\\pmatrix{ 1&2\\cr }^2", .message = "nothing after the matrix"},
     {"\\begin{pmatrix} 1 & \\cdots \\end{pmatrix}", .message = "leaves entries out"},
+    {"[1 + x + O(x^2); -1]", .message = "`O(x^2)`; a series is written without"},
+    {"[1+x+O(x^2); -1]", .message = "`O(x^2)`; a series is written without"},
+    {"[1 + sin(x); -1]", .message = "found `sin(x)`"},
     {"\\begin{pmatrix} \\sqrt{2} \\end{pmatrix}", .message = "only \\frac"},
 
     {"[[1.23456789e+11, 1.]]", "may have lost digits", EXM_UNSUPPORTED},

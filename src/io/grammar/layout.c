@@ -83,23 +83,20 @@ static size_t digits_in_field(const xm_input *in)
     return degree == 2 && mpz_cmp_ui(p, 2) == 0 && (!ring || ring->f.count == 2) ? 4 : 0;
 }
 
-/* A leading zero shows that a line is no number. Without one, a few short lines are taken for
- * numbers, as they are over any other ring. */
+/* A leading zero shows that a line is no number. */
 exm_status xm_read_unspaced_rows(bool *was_read, xm_input *in)
 {
-    enum { SHORT_LINE = 2, FEW_DIGITS = 5 };
     char digits[] = "0123456";
     digits[digits_in_field(in)] = '\0';
     const xm_token first = in->token;
-    size_t cols = (size_t)(first.end - first.start), rows = 0;
+    size_t cols = (size_t)(first.end - first.start);
     bool shown = in->elements == EXM_READ_DIGITS;
     xm_token line = first;
-    for (; line.kind == XM_NUMBER && (rows == 0 || line.opens_line) &&
+    for (; line.kind == XM_NUMBER && (line.start == first.start || line.opens_line) &&
            line.start + cols == line.end && strspn(line.start, digits) == cols;
-         line = xm_next_token(line), rows++)
+         line = xm_next_token(line))
         shown |= *line.start == '0';
-    *was_read = line.kind == XM_END && cols > 1 && in->elements != EXM_READ_INTEGERS &&
-                (shown || (cols > SHORT_LINE && rows * cols > FEW_DIGITS));
+    *was_read = line.kind == XM_END && cols > 1 && in->elements != EXM_READ_INTEGERS;
     if (*was_read && !shown)
         return xm_malformed(in, first.start,
                             "`%s` may be one number, or entries of one digit each; say --elements "

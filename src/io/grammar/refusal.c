@@ -26,6 +26,7 @@ static const struct {
 } causes[] = {
     {". . .", ABBREVIATED},
     {"\u2026|\u22EE|\u22EF|\u22F1", ABBREVIATED},
+    {"O (", "; a series is written without its last term, as PARI's truncate gives it"},
     {"( # ) (", "; have polymake print dense() of the matrix, or save it with save_data"},
     {"\u03B1", "; have galois print integers, as it does after GF.repr('int')"},
     {"\\ @", "; of LaTeX's commands, only \\frac is read in an entry"},
