@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from exactmat import _core, entries, sources
 from exactmat.base import Base
 from exactmat.entries import Entry
 from exactmat.polynomial import Shift, packed_shift
-from exactmat.ring import Ring
+from exactmat.ring import Ring, require_map
 
 if TYPE_CHECKING:
     from exactmat.factors import Factors
@@ -147,17 +147,33 @@ class Algebra(Base):
         """
         return entries.flatten(_core.mat_minpoly(self))
 
-    def evaluate(self, coefficients: Sequence[Entry]) -> Matrix:
-        """f(A), for the polynomial with these coefficients, the constant first.
+    def evaluate(self, f: Any) -> Matrix:
+        """f(A), for the list of f's coefficients, the constant first.
 
         >>> a = em.Matrix([[1, 2], [3, 4]])
         >>> a.evaluate(a.charpoly()).is_zero()
         True
+        >>> a.evaluate("x^2 - 5*x - 2").is_zero()
+        True
+
+        If the ring has no variable, f may also be a text or another package's polynomial.
         """
-        values = list(coefficients)
-        request = sources.Request(self.context, None if self.ring == "Z" else self.ring)
-        f = sources.from_entries(values, (1, len(values)), request)
-        return _core.mat_evaluate(f, self)
+        ring = None if self.ring == "Z" else self.ring
+        if sources.is_row(f):
+            values = list(f)
+        elif self.ring.variable:
+            raise TypeError(f"over {self.ring:.100}, give f as a list of coefficients")
+        else:
+            entry = sources.from_entries([f], (1, 1), sources.Request(self.context))
+            if entry.ring.modulus or entry.ring.degree:
+                require_map(
+                    entry.ring if entry.ring.degree else entry.ring.base, self.ring
+                )
+            value = entries.get(entry, 0, 0)
+            values = value if isinstance(value, list) else [value]
+        request = sources.Request(self.context, ring)
+        row = sources.from_entries(values, (1, len(values)), request)
+        return _core.mat_evaluate(row, self)
 
     # ---- Lattices and normal forms ----
 

@@ -53,9 +53,11 @@ class Arithmetic(Base):
         >>> a @ a.inv() == em.identity(2)
         True
         """
-        if not isinstance(other, Base):
-            return NotImplemented
-        return _core.mat_mul(self, other)
+        if isinstance(other, Base):
+            return _core.mat_mul(self, other)
+        if hasattr(other, "__array__"):  # whose own refusal would speak of ufuncs
+            raise TypeError("a product needs two matrices: write a @ em.Matrix(array)")
+        return NotImplemented
 
     def _scalar(self, value: Any) -> Matrix:
         """The 1 x 1 matrix of a factor. A fraction takes us from Z to Q."""

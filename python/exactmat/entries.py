@@ -59,6 +59,15 @@ def as_constants(m: Base, ring: Ring) -> Base:
 # ---- In ----
 
 
+def require_unrounded(number: Any, bits: int) -> None:
+    """From 2^bits on, a float of so many bits is whole whatever it was rounded from."""
+    if abs(number) >= 2**bits:
+        raise UndefinedError(
+            f"the float {number} is not below 2^{bits}, so it may have been rounded: "
+            "give an integer"
+        )
+
+
 def _exact(number: Any) -> Any:
     if not isinstance(number, float):
         return number
@@ -66,6 +75,7 @@ def _exact(number: Any) -> Any:
         raise UndefinedError(
             f"the float {number} is not an integer: give a Fraction, or ring='f64'"
         )
+    require_unrounded(number, 53)
     return int(number)
 
 

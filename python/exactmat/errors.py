@@ -47,6 +47,8 @@ _ARGUMENTS = {
     " --from ": " format=",
     " --ring": " ring=",
     "; exm_mat_": "; the method ",
+    "; the verb inv and exm_mat_inv_fraction give": "; the method inv_fraction gives",
+    "; the verb solve and exm_mat_solve_fraction give": "; the method solve_fraction gives",
 }
 
 

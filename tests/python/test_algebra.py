@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from cases import NUMBER_RINGS, PRIMES, integers, pairs, plain, sides, specimen, tables
 from hypothesis import given
@@ -43,7 +44,8 @@ def test_square_matrices(ring, data, n):
         powers = flint.fmpq_mat([(x**k).entries() for k in range(n)])
         assert len(a.minpoly()) == powers.rank() + 1 and a.minpoly()[-1] == 1
         assert a.evaluate(a.minpoly()).is_zero()
-    assert a.evaluate([2, 0, 1]).tolist() == plain(x * x + 2 * x**0)
+    for f in [2, 0, 1], "x^2 + 2", flint.fmpz_poly([2, 0, 1]):
+        assert a.evaluate(f).tolist() == plain(x * x + 2 * x**0)
     if x.det() == 0:
         with pytest.raises(ZeroDivisionError, match="singular"):
             a.inv()
@@ -185,7 +187,17 @@ REFUSALS = [
     (lambda: em.zeros(1, 1, "GF(6)"), ValueError, "prime"),
     (lambda: em.zeros(1, 1, int), TypeError, "spec"),
     (lambda: em.random(2**20, 2**20), MemoryError, "memory"),
-    (lambda: em.random(999, 999, context=em.Context(memory=2**20)), MemoryError, "cap"),
+    (
+        lambda: em.random(999, 999, context=em.Context("cpu", memory=2**20)),
+        MemoryError,
+        "cap",
+    ),
+    (lambda: A.evaluate({0: -2, 1: 1}), TypeError, "dict"),
+    (lambda: A.evaluate(np.poly1d([1, -5])), TypeError, "poly1d"),
+    (lambda: A.evaluate(flint.nmod_poly([1, 1], 7)), ValueError, "Z/7"),
+    (lambda: A.change_ring("GF(4)").evaluate("a + 1"), TypeError, "list"),
+    (lambda: A @ np.eye(2, dtype=int), TypeError, "em.Matrix"),
+    (lambda: em.Matrix([["x"]]).inv(), ZeroDivisionError, "the method inv_fraction"),
     (lambda: em.Context("gpu:999"), em.DeviceError, "GPU 999"),
 ]
 

@@ -61,15 +61,20 @@ def test_other_types():
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64, np.longdouble])
 def test_floats_are_whole_or_refused(dtype):
-    assert Matrix(np.array([[-3, 2048]], dtype)).tolist() == [[-3, 2048]]
+    assert Matrix(np.array([[-3, 2047]], dtype)).tolist() == [[-3, 2047]]
     assert Matrix(np.array([[0.5]], dtype), "f64").tolist() == [[0.5]]
     for bad in 0.5, np.inf, np.nan, dtype(1) + np.finfo(dtype).eps:
         with pytest.raises(ValueError, match="not an integer"):
             Matrix(np.array([[1, bad]], dtype))
 
 
-def test_wide_floats():
-    assert Matrix(np.array([[2.0**63, -(2.0**200)]])).tolist() == [[2**63, -(2**200)]]
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64, np.longdouble])
+def test_floats_that_may_be_rounded_are_refused(dtype):
+    limit = dtype(2) ** dtype(np.finfo(dtype).nmant + 1)
+    assert Matrix(np.array([[1 - limit]], dtype))[0, 0] == 1 - int(limit)
+    assert Matrix(np.array([[-limit]], dtype), "f64")[0, 0] == -int(limit)
+    with pytest.raises(ValueError, match="may have been rounded"):
+        Matrix(np.array([[1, -limit]], dtype))
 
 
 def test_exports_never_round():

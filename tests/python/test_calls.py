@@ -20,6 +20,11 @@ import exactmat as em
 
 PATIENCE = 300  # seconds, after which a test has hung
 
+away_from_a_named_gpu = pytest.mark.skipif(
+    os.environ.get("EXACTMAT_DEVICE", "").startswith("gpu"),
+    reason="the default context is to be on the CPU, or automatic",
+)
+
 
 class Stop(Exception):
     pass
@@ -204,6 +209,7 @@ def test_a_fork_waits_for_the_calls_of_other_threads():
     assert os.waitpid(child, 0)[1] == 0
 
 
+@away_from_a_named_gpu
 def test_ctrl_c_during_a_fork_leaves_no_lock_held():
     run_python("""
         import _thread, os, signal
@@ -221,6 +227,7 @@ def test_ctrl_c_during_a_fork_leaves_no_lock_held():
     """)
 
 
+@away_from_a_named_gpu
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_multiprocessing(method):
@@ -245,6 +252,7 @@ def test_the_interpreter_exits_while_a_daemon_thread_computes():
     assert run_python(program).stderr == ""
 
 
+@away_from_a_named_gpu
 def test_memory_goes_back_without_the_collector():
     run_python("""
         import gc, pickle, exactmat as em

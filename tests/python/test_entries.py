@@ -123,6 +123,7 @@ def test_refused_assignments_change_nothing(key, value, exception):
         ([[None]], None, TypeError, "NoneType"),
         ([[1j]], None, TypeError, "complex"),
         ([[0.5]], None, ValueError, "0.5 is not an integer"),
+        ([[1e23]], None, ValueError, "may have been rounded"),
         ([[0.1]], "Q", ValueError, "0.1 is not an integer"),
         ([[float("nan")]], "Z/7", ValueError, "nan"),
         ([[[0.5, 1]]], "Z[x]", ValueError, "0.5"),

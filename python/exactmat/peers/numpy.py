@@ -57,7 +57,8 @@ def element(value: Any) -> tuple[Ring | None, Any] | None:
         is_whole = value.is_integer()
         if not is_whole and float(value).is_integer():
             raise UndefinedError(f"the float {value} is not an integer")
-        return None, value.as_integer_ratio()[0] if is_whole else float(value)
+        is_exact = is_whole and abs(value) < 2.0 ** (np.finfo(value.dtype).nmant + 1)
+        return None, value.as_integer_ratio()[0] if is_exact else float(value)
     return None, value.item()
 
 
@@ -81,7 +82,7 @@ def _from_integers(array: Any, request: Request) -> Matrix:
     return entries.read_integers(m, ring, request.elements) if is_numbered else m
 
 
-def _from_floats(array: Any, request: Request) -> Matrix:
+def _from_floats(array: Any, bits: int, request: Request) -> Matrix:
     ring = request.ring
     if ring and not ring.is_exact:
         own = ring if array.ndim == 3 else ring.base
@@ -89,7 +90,9 @@ def _from_floats(array: Any, request: Request) -> Matrix:
         words = array.shape[2] if array.ndim == 3 else 1
         _core.mat_import_floats(m, address(array), _layout(array, words))
         return m
-    if np.all(np.abs(array) < 2.0**63):
+    largest = float(np.abs(array).max(initial=0))
+    if np.isfinite(largest):
+        entries.require_unrounded(largest, bits)
         integers = array.astype(np.int64)
         if np.array_equal(integers, array):
             return _from_integers(integers, request)
@@ -140,7 +143,7 @@ def matrix(source: Any, request: Request) -> Matrix:
     if kind in "biu":
         return _from_integers(_readable(array), request)
     if kind == "f" and array.itemsize <= 8:
-        return _from_floats(_readable(array), request)
+        return _from_floats(_readable(array), np.finfo(array.dtype).nmant + 1, request)
     if kind in "fOU":
         return _from_objects(array, request)
     raise TypeError(f"an entry cannot be of type {array.dtype}")

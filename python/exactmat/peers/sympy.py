@@ -33,7 +33,8 @@ def _float(value: Any) -> int | float:
     exact = sympy.Rational(value)
     if not exact.is_Integer and float(value).is_integer():
         raise UndefinedError(f"the float {value} is not an integer")
-    return int(exact) if exact.is_Integer else float(value)
+    is_exact = exact.is_Integer and abs(exact) < 2**value._prec
+    return int(exact) if is_exact else float(value)
 
 
 def element(value: Any) -> tuple[Ring | None, Any] | None:
