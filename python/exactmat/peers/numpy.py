@@ -49,7 +49,7 @@ def _readable(array: Any) -> Any:
 def element(value: Any) -> tuple[Ring | None, Any] | None:
     if np.ma.is_masked(value):
         raise ValueError("an entry is masked")
-    if value.dtype.kind not in "biufOU":
+    if not hasattr(value, "dtype") or value.dtype.kind not in "biufOU":
         return None
     if isinstance(value, np.ndarray):
         return None, list(value) if value.ndim else value[()]
