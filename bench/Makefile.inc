@@ -41,7 +41,7 @@ bench_exactmat_solvers_SOURCES = bench/solvers.c bench/timing.c bench/timing.h
 bench_exactmat_solvers_LDADD = libinternal.la
 
 EXTRA_DIST += bench/studies.py bench/study/__init__.py bench/study/frame.py bench/study/floats.py \
-    bench/study/resident.py bench/study/scaling.py
+    bench/study/jobs.py bench/study/scaling.py
 
 noinst_PROGRAMS += bench/exactmat-floats
 bench_exactmat_floats_SOURCES = \
@@ -79,6 +79,11 @@ bench_exactmat_verbs_LDADD = $(bench_exactmat_bridge_LDADD)
 bench_plain_flint_SOURCES = bench/flint/plain.c bench/flint/cases.c bench/flint/cases.h
 bench_plain_flint_CPPFLAGS = $(AM_CPPFLAGS) $(FLINT_CPPFLAGS)
 bench_plain_flint_LDADD = tests/libspecimen.la $(FLINT_LIBS)
+
+noinst_PROGRAMS += bench/exactmat-jobs
+bench_exactmat_jobs_SOURCES = bench/jobs.c bench/timing.c bench/timing.h
+bench_exactmat_jobs_CPPFLAGS = $(AM_CPPFLAGS) $(FLINT_CPPFLAGS) $(M4RI_CPPFLAGS)
+bench_exactmat_jobs_LDADD = libexactmat-flint.la libexactmat.la $(FLINT_LIBS) $(M4RI_LIBS)
 
 noinst_PROGRAMS += bench/exactmat-field
 bench_exactmat_field_SOURCES = \

@@ -69,7 +69,8 @@ gpu   solvers-gpu        exactmat-solvers gpu 4000
 gpu   study-gpu          $study --device gpu scaling ladder gemm bandwidth
 gpu   sweep-gpu          $sweep --device gpu --no-peer --line-limit 0.05 sweep
 gpu   study-offload      $study --device offload bandwidth
-whole study-resident     $study --device gpu resident
+whole study-jobs         $study --device gpu jobs
+whole resident           $on_gpu resident
 whole field-gpu          exactmat-field gpu $p det:{1024,8192} inv:4096 --no-peer det:8192:{half,scattered} rref:20000:half 'Z/(2^127-1)' det:2048 $p --from-host det:8192 rank:100000
 whole members-gpu        exactmat-mat-batch gpu $p {det,mul}:10000:100
 whole extension-gpu      exactmat-extension gpu --no-peer 'GF(256)' {mul,rref}:8192 'GF(9)' {mul,rref}:8192

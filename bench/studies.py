@@ -12,11 +12,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from study import floats, resident, scaling
+from study import floats, jobs, scaling
 from study.frame import DEVICES, Bench, Study, read_rows
 
 STUDIES: list[Study] = [
-    resident.RESIDENT,
+    jobs.WHOLE_JOBS,
     scaling.SCALING,
     floats.LADDER,
     floats.GEMM,

@@ -16,7 +16,7 @@ a, b = (
     )
     for _ in range(2)
 )
-start = time.process_time()
+start = time.perf_counter()
 c = a.solve(b) if sys.argv[1] == "solve" else a * b
-print(f"the call took {time.process_time() - start:.2f} s", file=sys.stderr)
+print(f"the call took {time.perf_counter() - start:.2f} s", file=sys.stderr)
 print(c.trace())
