@@ -56,14 +56,20 @@ exm_ctx *xm_ctx_lock(exm_ctx *ctx)
     return ctx;
 }
 
+static void restore_placement(exm_ctx *ctx, xm_saved_placement *saved)
+{
+    if (saved->depth == ctx->depth) {
+        saved->depth = 0;
+        ctx->home = saved->home;
+        ctx->automatic = saved->automatic;
+    }
+}
+
 void xm_ctx_unlock(exm_ctx *const *entered)
 {
     exm_ctx *ctx = *entered;
-    if (ctx->fallback.depth == ctx->depth) {
-        ctx->fallback.depth = 0;
-        ctx->home = ctx->fallback.home;
-        ctx->automatic = ctx->fallback.automatic;
-    }
+    restore_placement(ctx, &ctx->fallback);
+    restore_placement(ctx, &ctx->stay);
     if (--ctx->depth == 0) {
         ctx->in_linalg = false;
         xm_progress_end(&ctx->progress);

@@ -12,6 +12,13 @@ typedef enum { XM_HOST, XM_GPU, XM_PLACES } xm_place;
 
 enum { XM_MAX_GPUS = 16 };
 
+/* A placement to go back to, when the public call that changed it ends. */
+typedef struct {
+    unsigned depth; /* of that call, or 0 */
+    xm_place home;
+    bool automatic;
+} xm_saved_placement;
+
 struct exm_ctx {
     atomic_size_t references;
     xm_pool *pool;
@@ -35,11 +42,8 @@ struct exm_ctx {
 
     bool in_linalg; /* a call of linear algebra is in progress, so the next is an inner one */
     unsigned depth; /* of the public calls in progress */
-    struct {
-        unsigned depth; /* of the call that left the GPU, or 0 */
-        xm_place home;
-        bool automatic;
-    } fallback;
+    xm_saved_placement stay;     /* while a call keeps to the GPU */
+    xm_saved_placement fallback; /* while one keeps off it */
     xm_progress progress;
 
     xm_overrides overrides;

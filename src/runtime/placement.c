@@ -30,7 +30,7 @@ xm_place xm_choose_place(exm_ctx *ctx, xm_job *job)
         return XM_HOST;
     ctx->gpu_savings += at_home - on_gpu;
     bool was_open = ctx->devices[XM_GPU].backend;
-    if (ctx->gpu_savings < xm_gpu_costs.bus.opening || !xm_ctx_try_gpu(ctx))
+    if ((!was_open && ctx->gpu_savings < xm_gpu_costs.bus.opening) || !xm_ctx_try_gpu(ctx))
         return XM_HOST;
     if (!was_open) /* only now are its kernels and its free memory known */
         job->plan(job, XM_GPU);
@@ -48,14 +48,24 @@ bool xm_gpu_may_repay(const exm_ctx *ctx, double host_seconds)
     return ctx->automatic && host_seconds > xm_gpu_costs.bus.opening;
 }
 
+static void keep_to(exm_ctx *ctx, xm_place place, xm_saved_placement *saved)
+{
+    *saved = (xm_saved_placement){ctx->depth, ctx->home, ctx->automatic};
+    ctx->home = place;
+    ctx->automatic = false;
+}
+
+xm_place xm_choose_place_of_steps(exm_ctx *ctx, xm_job *whole)
+{
+    if (xm_choose_place(ctx, whole) != ctx->home)
+        keep_to(ctx, XM_GPU, &ctx->stay);
+    return ctx->home;
+}
+
 bool xm_falls_back(exm_ctx *ctx, exm_status status)
 {
     if (status != EXM_NO_MEMORY || !ctx->devices[XM_GPU].backend || ctx->fallback.depth)
         return false;
-    ctx->fallback.depth = ctx->depth;
-    ctx->fallback.home = ctx->home;
-    ctx->fallback.automatic = ctx->automatic;
-    ctx->home = XM_HOST;
-    ctx->automatic = false;
+    keep_to(ctx, XM_HOST, &ctx->fallback);
     return true;
 }

@@ -326,7 +326,7 @@ static xm_place choose_place(const exm_mat *a, const problem *p)
     xm_estimate estimate =
         xm_estimate_of(1e-9 * xm_pool_shared_time(a->ctx->pool, 1e9 * seconds[XM_HOST] * work),
                        seconds[XM_GPU] * work + gpu_step * (double)(a->rows + 100));
-    return xm_choose_place(a->ctx, &estimate.job);
+    return xm_choose_place_of_steps(a->ctx, &estimate.job);
 }
 
 /* Reducing the entries mod each prime takes time quadratic in their length, which a few products of

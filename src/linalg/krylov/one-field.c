@@ -81,7 +81,7 @@ static xm_place choose_place(const xm_field_table *table, const exm_mat *a)
         xm_estimate_of(2 * table->price(a->ctx, XM_HOST, a->ring, a->rows, a->rows),
                        2 * table->price(a->ctx, XM_GPU, a->ring, a->rows, a->rows));
     xm_job_add_operand(&estimate.job, xm_store_of_layers(a));
-    return xm_choose_place(a->ctx, &estimate.job);
+    return xm_choose_place_of_steps(a->ctx, &estimate.job);
 }
 
 exm_status xm_field_invariant_by(const xm_field_table *table, exm_mat *f, xm_invariant which,
