@@ -1,11 +1,12 @@
 /* Linear algebra over R[x]: determinants against the peer's, Popov forms against the plain method
- * of
- * --check, and bases and fractions by its certificates, which leave only one result possible. */
+ * of --check, and bases and fractions by its certificates, which leave only one result possible. */
 #include <string.h>
 
 #include "cli/polynomial/certificates.h"
 #include "harness/backends.h"
+#include "harness/mock.h"
 #include "harness/polynomials.h"
+#include "runtime/context.h"
 
 static const char *const fields[] = {
     "GF(2)[x]",       "GF(3)[x]", "GF(251)[t]", "GF(65537)[x]", "GF(1152921504606846883)[x]",
@@ -254,10 +255,12 @@ static void fractions(void)
 static void unlucky_primes(void)
 {
     static const unsigned long below_2_62[] = {57, 87, 117}, below_2_24[] = {3, 17, 33};
+    static const unsigned long below_2_31[] = {1, 19, 61};
     const exm_ring *ring = ring_named("Z[x]");
     mpz_ptr factor = integer(1);
     for (size_t i = 0; i < COUNT(below_2_62); i++) {
         mpz_mul_ui(factor, factor, (1UL << 62) - below_2_62[i]);
+        mpz_mul_ui(factor, factor, (1UL << 31) - below_2_31[i]);
         mpz_mul_ui(factor, factor, (1UL << 24) - below_2_24[i]);
     }
     EACH_ROUND (round, 8) {
@@ -288,6 +291,43 @@ static void larger_cases(void)
         check_nullspace(ctx, draw(ring, 7, 12), draw_shift(12));
         check_approximant(ctx, random_matrix(ring, 10, 4, 90), 90, draw_shift(10));
     }
+}
+
+/* A GPU solves by values unless the fraction cancels, or A is singular at a point, of which 1 is
+ * the first. */
+static void systems_at_points(void)
+{
+    static const char *const rings[] = {"GF(251)[x]", "GF(65537)[x]", "GF(2^64-59)[x]"};
+    EACH_CASE (i, 4 * COUNT(rings)) {
+        const exm_ring *ring = ring_named(rings[i / 4]);
+        size_t n = random_between(8, 11), sides = random_between(1, 2);
+        xm_peer *a = random_matrix(ring, n, n, 4), *b = random_matrix(ring, n, sides, 6);
+        xm_peer *factor = powers_of_x(ring, n, 0);
+        xm_peer_set(factor, 2, 2, 1, integer(i % 4 == 1 ? -1 : 7));
+        a = i % 4 ? product(factor, a) : a;
+        b = i % 4 == 2 ? product(factor, b) : b;
+        check_fraction(first_context(), a, i % 4 == 3 ? peer_zero(ring, n, sides) : b);
+    }
+}
+
+/* These take several groups of points, and several of a GPU's large eliminations. An automatic
+ * context keeps such a call on the GPU, and is free again after it. */
+static void long_jobs_stay_on_the_gpu(void)
+{
+    if (!affordable("jobs of several large steps"))
+        return;
+    const exm_ring *ring = ring_named("GF(65537)[x]");
+    mock_every_gpu();
+    exm_ctx *ctx = context("auto");
+    MUST(exm_ctx_set_threads(ctx, 1));
+    REQUIRE(xm_ctx_try_gpu(ctx));
+    xm_peer *a = random_matrix(ring, 4, 4, 800), *f = random_matrix(ring, 40, 20, 64);
+    check_det(ctx, a);
+    EXPECT(ctx->automatic && ctx->home == XM_HOST && ctx->report.on_gpu);
+    check_approximant(ctx, f, 64, NULL);
+    EXPECT(ctx->automatic && ctx->home == XM_HOST);
+    check_det(first_context(), a);
+    check_approximant(first_context(), f, 64, NULL);
 }
 
 /* Short entries, but for a few rows or columns, or both. */
@@ -462,11 +502,13 @@ int main(int argc, char **argv)
         TEST(fractions),
         TEST(unlucky_primes),
         TEST(larger_cases),
+        TEST(systems_at_points),
         TEST(unbalanced_products),
         TEST(unbalanced_systems),
         TEST(divisions_of_long_lines),
         TEST(products_and_series),
         TEST(values_and_coefficients),
+        TEST(long_jobs_stay_on_the_gpu),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }

@@ -2,14 +2,17 @@
  * is one elimination over K. Names in quotation marks are proved in doc/algorithms.md. */
 #include "linalg/polynomial/approximant.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "linalg/field/pluq.h"
 #include "linalg/polynomial/popov.h"
 #include "linalg/polynomial/series.h"
 
-/* An elimination of up to so many multiplications is quicker than two of half the order. */
-#define ELIMINATION_WORK 1e5
+/* An elimination of up to so many multiplications is quicker than two of half the order. A GPU's
+ * takes about as long for each pivot whatever its size, so there it should be large. */
+#define HOST_ELIMINATION_WORK 1e5
+#define GPU_ELIMINATION_WORK 3e9
 
 /* ---- Low orders ("approximants by elimination") ---- */
 
@@ -93,10 +96,11 @@ static exm_status eliminate(exm_mat *p, int64_t *shift, const exm_mat *f, size_t
 static bool is_low(const exm_mat *f, size_t order)
 {
     double equations = (double)f->rows * (double)order, unknowns = (double)f->cols * (double)order;
-    return order == 1 || equations * equations * unknowns <= ELIMINATION_WORK;
+    double most = f->ctx->home == XM_GPU ? GPU_ELIMINATION_WORK : HOST_ELIMINATION_WORK;
+    return order == 1 || equations * equations * unknowns <= most;
 }
 
-exm_status xm_weak_approximant(exm_mat *p, int64_t *shift, const exm_mat *f, size_t order)
+static exm_status by_halves(exm_mat *p, int64_t *shift, const exm_mat *f, size_t order)
 {
     int zero;
     XM_MATRIX(first, xm_mat_blank(f->ctx, f->ring, f->cols, f->cols));
@@ -110,13 +114,25 @@ exm_status xm_weak_approximant(exm_mat *p, int64_t *shift, const exm_mat *f, siz
     XM_MATRIX(second, xm_mat_blank_like(f));
     XM_TASK(task, &f->ctx->progress, 10);
     XM_TRY(xm_task_step(&task, 4));
-    XM_TRY(xm_weak_approximant(&first, shift, f, half));
+    XM_TRY(by_halves(&first, shift, f, half));
     XM_TRY(xm_task_step(&task, 1));
     XM_TRY(xm_mul_middle(&second, f, &first, half, order - half));
     XM_TRY(xm_task_step(&task, 4));
-    XM_TRY(xm_weak_approximant(&second, shift, &second, order - half));
+    XM_TRY(by_halves(&second, shift, &second, order - half));
     XM_TRY(xm_task_step(&task, 1));
     return exm_mat_mul(p, &first, &second);
+}
+
+/* Each equation takes a pivot. Most products are small, so threads help the host little. */
+exm_status xm_weak_approximant(exm_mat *p, int64_t *shift, const exm_mat *f, size_t order)
+{
+    const exm_ring *field = f->ring->base;
+    double pivots = (double)xm_min(f->rows, f->cols) * (double)order;
+    double row_bits = (double)(f->cols * field->bits * xm_max(field->degree, 1));
+    double on_host = 3e-6 + 18e-9 * row_bits / sqrt(xm_pool_threads(f->ctx->pool));
+    xm_estimate whole = xm_estimate_of(pivots * on_host, 1e-3 + pivots * 7e-6);
+    xm_choose_place_of_steps(f->ctx, &whole.job);
+    return by_halves(p, shift, f, order);
 }
 
 /* ---- The Popov form ---- */

@@ -106,11 +106,6 @@ static exm_status long_rows_last(exm_mat *d, const exm_mat *a)
 
 /* ---- Choosing ---- */
 
-bool xm_det_prefers_points(size_t side, size_t length, size_t points, uint64_t p)
-{
-    return side > 2 && p / 2 > points && points <= 2500 && length <= 64;
-}
-
 exm_status xm_det_over_field(exm_mat *d, const exm_mat *a)
 {
     if (a->rows <= 2)
@@ -126,10 +121,8 @@ exm_status xm_det_over_field(exm_mat *d, const exm_mat *a)
     xm_degree_sums sums;
     XM_TRY(xm_sum_degrees(&sums, a));
     size_t points = xm_min(sums.rows, sums.cols) + 1;
-    const exm_ring *field = a->ring->base;
-    if (!field->base && mpz_size(field->n) == 1 &&
-        xm_det_prefers_points(a->rows, length, points, mpz_get_ui(field->n)))
-        return xm_det_by_points(d, a, points);
+    if (xm_prefers_points(a, length, points, xm_word_prime_of(a->ring)))
+        return xm_cramer_by_points(d, NULL, a, points);
 
     /* A kernel costs what the sum of the columns' degrees does, unless long rows are set apart. */
     bool has_long_lines = 2 * points < a->rows * (length - 1);

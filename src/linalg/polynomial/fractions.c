@@ -6,7 +6,11 @@
 #include "linalg/linalg.h"
 #include "linalg/polynomial/bases.h"
 #include "linalg/polynomial/kernel.h"
+#include "linalg/polynomial/points.h"
 #include "linalg/polynomial/series.h"
+
+/* Right-hand sides are few if A has this many times as many columns. */
+enum { FEW_SIDES = 4 };
 
 /* Multiplies the numerators and the denominator by one polynomial. */
 static exm_status expand(xm_matrix_fraction *x, const exm_mat *factor)
@@ -97,6 +101,53 @@ static exm_status take_kernel(exm_mat *f)
     return done ? EXM_OK : xm_weak_kernel(f, f, NULL);
 }
 
+/* The fraction is in lowest terms if d is prime to some combination of the numerators. Then the
+ * kernel of the two has a multiple of d by a constant. */
+static exm_status prove_lowest_terms(bool *proved, const xm_matrix_fraction *x)
+{
+    const exm_mat *n = &x->numerators;
+    size_t length, cofactor;
+    XM_MATRIX(pair, xm_mat_blank(n->ctx, n->ring, 1, n->rows));
+    XM_MATRIX(column, xm_mat_blank(n->ctx, n->ring, n->cols, 1));
+    XM_TRY(exm_mat_random(&pair, 1, 1, 1));
+    XM_TRY(exm_mat_random(&column, 1, 1, 2));
+    XM_TRY(exm_mat_mul(&pair, &pair, n));
+    XM_TRY(exm_mat_mul(&pair, &pair, &column));
+    XM_TRY(exm_mat_augment(&pair, &pair, &x->denominator));
+    XM_TRY(xm_weak_kernel(&pair, &pair, NULL));
+    XM_TRY(exm_mat_get_block(&pair, &pair, 0, 0, 1, 1));
+    XM_TRY(xm_length(&cofactor, &pair));
+    XM_TRY(xm_length(&length, &x->denominator));
+    *proved = cofactor == length;
+    return EXM_OK;
+}
+
+/* For most systems, Cramer's rule gives lowest terms ("fractions from values"). It takes one
+ * kernel, not one for each halving, which repays it only on a GPU. */
+static exm_status solve_by_points(bool *done, xm_matrix_fraction *x, const exm_mat *a,
+                                  const exm_mat *b)
+{
+    size_t length, degree;
+    XM_MATRIX(system, xm_mat_blank_like(a));
+    XM_MATRIX_FRACTION(y, a);
+    XM_TRY(exm_mat_augment(&system, a, b));
+    XM_TRY(xm_length(&length, &system));
+    XM_TRY(xm_minor_degree(&degree, &system));
+    if (!xm_prefers_points(a, length, degree + 1, xm_word_prime_of(a->ring)) ||
+        a->ctx->home != XM_GPU)
+        return EXM_OK;
+    XM_TASK(task, &a->ctx->progress, 2);
+    XM_TRY(xm_task_step(&task, 1));
+    XM_TRY(xm_cramer_by_points(&y.denominator, &y.numerators, &system, degree + 1));
+    XM_TRY(xm_task_step(&task, 1));
+    XM_TRY(y.numerators.cols == b->cols ? prove_lowest_terms(done, &y) : EXM_OK);
+    if (!*done)
+        return EXM_OK;
+    XM_TRY(xm_mat_finish(&x->numerators, &y.numerators, EXM_OK));
+    XM_TRY(xm_mat_finish(&x->denominator, &y.denominator, EXM_OK));
+    return make_monic(x);
+}
+
 /* The kernel of [A | -B] is N above D. */
 static exm_status solve_at_once(xm_matrix_fraction *x, const exm_mat *a, const exm_mat *b)
 {
@@ -132,5 +183,10 @@ static exm_status solve_for_columns(xm_matrix_fraction *x, const exm_mat *a, con
 
 exm_status xm_solve_nonsingular(xm_matrix_fraction *x, const exm_mat *a, const exm_mat *b)
 {
-    return b ? solve_for_columns(x, a, b, 0, b->cols) : invert(x, a);
+    if (!b)
+        return invert(x, a);
+    bool done = false;
+    if (b->cols <= a->cols / FEW_SIDES)
+        XM_TRY(solve_by_points(&done, x, a, b));
+    return done ? EXM_OK : solve_for_columns(x, a, b, 0, b->cols);
 }

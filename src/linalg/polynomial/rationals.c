@@ -11,11 +11,14 @@
 #include "linalg/polynomial/images.h"
 #include "linalg/polynomial/kernel.h"
 #include "linalg/polynomial/methods.h"
+#include "linalg/polynomial/points.h"
 #include "linalg/polynomial/series.h"
 #include "mat/rational/polynomials.h"
 
-/* Batches are quickest for primes of three bytes. Of those, this many bits' worth are large. */
+/* Batches are quickest for primes of three bytes. Of those, this many bits' worth are large. A GPU
+ * gains more by having fewer primes to wait for. */
 enum { BATCH_PRIMES = 1 << 24, BATCH_PRIME_SUPPLY = 1 << 23 };
+#define GPU_BATCH_PRIMES ((uint64_t)1 << 31)
 
 /* Declares A with its rows scaled into Z[x]. */
 #define CLEARED(name, a)                   \
@@ -75,9 +78,10 @@ exm_status xm_det_over_z(exm_mat *d, const exm_mat *a)
         return xm_det_over_field(d, a);
     XM_TRY(xm_minor_degree(&degree, a));
     XM_TRY(bound_minors(&bits, a));
-    bool in_batches = bits < BATCH_PRIME_SUPPLY &&
-                      xm_det_prefers_points(a->rows, length, degree + 1, BATCH_PRIMES / 2);
-    xm_modular_problem problem = {a, in_batches ? BATCH_PRIMES : XM_IMAGE_PRIMES,
+    bool in_batches =
+        bits < BATCH_PRIME_SUPPLY && xm_prefers_points(a, length, degree + 1, BATCH_PRIMES / 2);
+    uint64_t batch_primes = a->ctx->home == XM_GPU ? GPU_BATCH_PRIMES : BATCH_PRIMES;
+    xm_modular_problem problem = {a, in_batches ? batch_primes : XM_IMAGE_PRIMES,
                                   .solve = det_mod_p};
     return xm_lift_to_bound(d, &problem, bits);
 }
