@@ -469,15 +469,17 @@ static void idle(void)
     specimen_fill(b, large.size, 2);
     specimen_fill(c, large.size, 3);
     long before = status_of_process("RssAnon:");
+    long threads = status_of_process("Threads:"); /* FLINT's BLAS may have some */
     specimen_apply(MUL, c, NULL, a, b);
     printf("one call leaves %s\n", has_grown(before, 24) ? "much" : "little");
     for (int round = 0; round < 2; round++) {
         specimen_apply(MUL, c, NULL, a, b);
         specimen_apply(MUL, c, NULL, a, b);
-        for (int tenths = 0; tenths < 600 && status_of_process("Threads:") > 1; tenths++)
+        for (int tenths = 0; tenths < 600 && status_of_process("Threads:") > threads; tenths++)
             usleep(100000);
-        printf("a pause leaves %ld thread and %s; %016" PRIx64 "\n", status_of_process("Threads:"),
-               has_grown(before, 8) ? "much" : "little", specimen_hash(c));
+        printf("a pause leaves %ld more threads and %s; %016" PRIx64 "\n",
+               status_of_process("Threads:") - threads, has_grown(before, 8) ? "much" : "little",
+               specimen_hash(c));
     }
     specimen_free(a);
     specimen_free(b);

@@ -578,13 +578,15 @@ static void in_place(void)
 {
     if (!affordable("a matrix that outweighs its scratch"))
         return;
-    enum { ROWS = 32, COLS = 1 << 19 }; /* so that a strip is only an eighth of it */
+    enum { ROWS = 32, COLS = 1 << 18 };
     EACH_BACKEND (be) {
         exm_mat *a = matrix(be->ctx, ring_named("Z/(2^61-1)"), ROWS, COLS);
         size_t rank = 0, bytes = (size_t)ROWS * COLS * sizeof(uint64_t);
         xm_ctx_overrides(be->ctx)->panel_rows = 4;
         xm_ctx_overrides(be->ctx)->band_panels = 1;
         xm_ctx_overrides(be->ctx)->workspace = bytes / 8;
+        if (be->is_gpu) /* whose direct products heed only a cap, having no tiles */
+            xm_ctx_overrides(be->ctx)->lowerings = 1U << XM_CRT;
         MUST(exm_mat_random(a, 1, 0, 1));
         size_t before = xm_ctx_footprint(be->ctx, be->is_gpu).held;
         EXPECT(OK(exm_mat_rref_destructive(a, &rank, a)) && rank == ROWS);

@@ -306,6 +306,7 @@ static bool plan_says(exm_ctx *ctx, const char *text)
 static void structure_in_dense_matrices(void)
 {
     exm_ctx *ctx = context("cpu");
+    MUST(exm_ctx_set_threads(ctx, 1)); /* with many, so small a matrix is not worth a search */
     exm_mat *c = junk(ctx);
     size_t n = 60;
     xm_peer *a = kept(xm_peer_new(n, n, Z));
