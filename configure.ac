@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([exactmat], [1.0.0])
+AC_INIT([exactmat], [2.0.0])
 AC_CONFIG_SRCDIR([src/exactmat.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
@@ -8,7 +8,7 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall])
 AM_SILENT_RULES([yes])
 
 dnl The library's ABI as libtool counts it (current:revision:age), apart from the release.
-AC_SUBST([ABI_VERSION], [1:0:0])
+AC_SUBST([ABI_VERSION], [2:0:1])
 AC_SUBST([SONAME], [libexactmat.so.1]) dnl current - age
 
 : "${CFLAGS=-g -O3}"

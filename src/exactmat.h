@@ -41,7 +41,7 @@ extern "C" {
 /* ---- Version --------------------------------------------------------------------------------- */
 
 /* The release of this header. A later one with the same major number only adds to it. */
-#define EXM_VERSION_MAJOR 1
+#define EXM_VERSION_MAJOR 2
 #define EXM_VERSION_MINOR 0
 #define EXM_VERSION_PATCH 0
 
