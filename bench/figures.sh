@@ -25,11 +25,14 @@ measurements() {
     local extensions="'GF(256)' mul:4096 rref:4096 'GF(3^5)' mul:1000 rref:1000"
     extensions+=" 'GF((2^31-1)^2)' mul:1000 rref:1000"
     local charpolys="$p charpoly:2000 Z charpoly:400" px="'Z/1152921504606846883[x]'"
+    local polynomials="$px det:64:64:64 solve:64:64:64 'Z[x]' det:40:40:20"
     local above='exactmat-scaling --algorithms auto --limit 99'
     local batch='exactmat-batch --threads 1 --budget 0.1 add mul div abs cmp shift mod sum dot'
     batch+=' 128 256 512 4096 32768 1000000'
     local study="studies.py --no-plots --output ${output@Q}"
     cat << END
+core  rational-solve-core exactmat-rational --device cpu solve:1000
+core  rational-core      exactmat-rational --device cpu det:{500,1000} solve:500 small:1000
 core  study-scaling-cpu  $study --device cpu scaling
 core  wide-core          $on_core --no-phases --peer-limit 8 wide Z:4:300000x64
 core  winograd-avx2      for l in 0 1; do $avx2 $above --levels \$l --sides 4096 $p; done
@@ -46,11 +49,15 @@ core  bits-core          exactmat-bits cpu mul:16384 rref:16384
 core  bits-core-avx2     $avx2 exactmat-bits cpu mul:16384 rref:16384
 core  extension-core     exactmat-extension cpu $extensions
 core  extension-core-avx2 $avx2 exactmat-extension cpu $extensions
-core  rational-core-amx  exactmat-rational --device cpu det:500 solve:{500,1000} --no-peer solve:1000
-core  rational-core-vnni $vnni exactmat-rational --device cpu det:500 solve:{500,1000} --no-peer solve:1000
 core  charpoly-core      exactmat-charpoly cpu $charpolys
 core  charpoly-core-avx2 $avx2 exactmat-charpoly cpu $charpolys
-core  poly-linalg-avx2   $avx2 exactmat-polynomials cpu $px det:64:64:64 solve:32:32:64 'Z[x]' det:40:40:20
+core  poly-linalg-core   exactmat-polynomials cpu $polynomials
+core  poly-linalg-avx2   $avx2 exactmat-polynomials cpu $polynomials
+core  poly-lines-core    exactmat-polynomials cpu --no-peer $px {{mul,det,solve,reduce}:32:32,kernel:32:16}:{36,4:1028{,c,e}}
+core  lattices-core      exactmat-lattices cpu {hermite,smith,hermite+U}:random:400 smith:factors:200
+core  poly-batch-core    exactmat-poly-batch cpu
+core  drop-in-core       EXACTMAT_DEVICE=cpu drop-in.sh 1
+core  drop-in-avx2       EXACTMAT_DEVICE=cpu $avx2 drop-in.sh 1
 core  floats-core        exactmat-scaling --sides 1000 --algorithms tiled,auto $machine
 core  floats-five-core   exactmat-scaling --sides 1000 --algorithms residue $lanes
 core  study-floats-cpu   $study --device cpu ladder bandwidth
@@ -68,6 +75,7 @@ gpu   winograd-gpu       for l in 0 1; do $above --device gpu --levels \$l --sid
 gpu   solvers-gpu        exactmat-solvers gpu 4000
 gpu   study-gpu          $study --device gpu scaling ladder gemm bandwidth
 gpu   sweep-gpu          $sweep --device gpu --no-peer --line-limit 0.05 sweep
+gpu   krylov-gpu         exactmat-krylov gpu 2048 64
 gpu   study-offload      $study --device offload bandwidth
 whole study-jobs         $study --device gpu jobs
 whole resident           $on_gpu resident
@@ -77,7 +85,7 @@ whole extension-gpu      exactmat-extension gpu --no-peer 'GF(256)' {mul,rref}:8
 whole charpoly-gpu       exactmat-charpoly gpu --no-peer $p charpoly:8192 {charpoly,minpoly}:8192:64 Z/2 charpoly:8192 Z charpoly:1000
 whole lattices-gpu       exactmat-lattices gpu {hermite,smith}:random:1000 smith:factors:1000 hermite:tall:1000 hermite+U:random:1000 kernel:wide:1000
 whole bits-gpu           exactmat-bits gpu --no-peer mul:32768 rref:131072:half
-whole rational-gpu       exactmat-rational --device gpu det:1000 solve:1000 small:1000 --no-peer det:4000:8
+whole rational-gpu       exactmat-rational --device gpu --no-peer det:1000 solve:1000 small:1000 det:4000:8
 whole sparse-cores       exactmat-sparse cpu Z smith:{matching:{9:3,11:4,12:4},chessboard:{6:4,7:5},grid:100:100}
 whole sparse-gpu         exactmat-sparse gpu Z smith:matching:12:4
 whole poly-linalg-gpu    exactmat-polynomials gpu --no-peer $px approximant:256:128:255 kernel:256:129:256 det:256:256:256 solve:256:256:64 'Z[x]' det:100:100:20
@@ -90,15 +98,15 @@ whole large-cores-amx    $on_cores --no-phases --no-peer --budget 3 Z:4096:128
 whole large-cores-vnni   $vnni $on_cores --no-phases --no-peer --budget 3 Z:4096:128
 whole field-cores-amx    exactmat-field cpu $p lu:4096 mul:4096
 whole field-cores-vnni   $vnni exactmat-field cpu $p lu:4096 mul:4096
-whole rational-cores-amx exactmat-rational --device cpu det:500 solve:{500,1000} --no-peer solve:1000
-whole rational-cores-vnni $vnni exactmat-rational --device cpu det:500 solve:{500,1000} --no-peer solve:1000
+whole rational-cores     exactmat-rational --device cpu det:500 solve:500 --no-peer solve:1000
 whole solvers-cores      exactmat-solvers cpu 4000
 whole files              files.sh
-whole ranks              EXACTMAT_DEVICE=cpu EXACTMAT_THREADS=1 mpirun -n 16 exactmat-ranks Z 3001 128 2 1 2 3 4 8 16
+whole ranks              EXACTMAT_DEVICE=cpu EXACTMAT_THREADS=1 mpirun -n 16 exactmat-ranks Z 3001 128 4 1 2 4 8 16
 whole poly-resident      $on_gpu --no-phases --peer-limit 60 poly
 whole shapes-gpu         $on_gpu --no-phases --no-peer --budget 0.1 shapes
 whole shapes-cores       $on_cores --no-phases --peer-limit 1 --budget 0.1 shapes
-whole poly-batch         exactmat-poly-batch gpu; exactmat-poly-batch cpu
+whole poly-batch-gpu     exactmat-poly-batch gpu
+whole drop-in-cores      EXACTMAT_DEVICE=cpu drop-in.sh 16
 END
     for line in $(exactmat-bench --list sweep); do
         echo "core sweep-core-$((++index)) $sweep --device cpu --threads 1 --line-limit 0.3" \
