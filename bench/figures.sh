@@ -32,6 +32,7 @@ measurements() {
     local study="studies.py --no-plots --output ${output@Q}"
     cat << END
 core  rational-solve-core exactmat-rational --device cpu solve:1000
+core  poly-large-core    $on_core --no-phases --peer-runs 1 --peer-limit 60 poly
 core  rational-core      exactmat-rational --device cpu det:{500,1000} solve:500 small:1000
 core  study-scaling-cpu  $study --device cpu scaling
 core  wide-core          $on_core --no-phases --peer-limit 8 wide Z:4:300000x64
@@ -66,6 +67,7 @@ core  batch-core-avx2    EXACTMAT_ISA=avx2 $batch
 core  batch-core-portable EXACTMAT_ISA=generic $batch
 core  formats            exactmat-io
 gpu   batch-gpu          exactmat-batch --device gpu --budget 0.1
+gpu   poly-gpu           $on_gpu --no-peer --no-phases poly
 gpu   cublas             $on_gpu --no-peer --no-phases --gemm cublas resident
 gpu   wide-gpu           $on_gpu --no-peer --no-phases Z:12:100000 Z:12:1000000 Z:16:1000000x64
 gpu   floats-gpu         exactmat-scaling --device gpu --sides 2000 --algorithms naive,tiled,auto $machine
@@ -102,7 +104,6 @@ whole rational-cores     exactmat-rational --device cpu det:500 solve:500 --no-p
 whole solvers-cores      exactmat-solvers cpu 4000
 whole files              files.sh
 whole ranks              EXACTMAT_DEVICE=cpu EXACTMAT_THREADS=1 mpirun -n 16 exactmat-ranks Z 3001 128 4 1 2 4 8 16
-whole poly-resident      $on_gpu --no-phases --peer-limit 60 poly
 whole shapes-gpu         $on_gpu --no-phases --no-peer --budget 0.1 shapes
 whole shapes-cores       $on_cores --no-phases --peer-limit 1 --budget 0.1 shapes
 whole poly-batch-gpu     exactmat-poly-batch gpu
