@@ -49,10 +49,8 @@ xm_place xm_place_of_large_job(exm_ctx *ctx, double host_seconds);
 /* Whether the context may choose a GPU, and a job is long enough to repay opening one. */
 bool xm_gpu_may_repay(const exm_ctx *ctx, double host_seconds);
 
-/* As xm_choose_place, for an algorithm of many steps, of which few would repay a transfer by
- * themselves. If the whole does, the GPU is the context's home until the innermost public call
- * ends.
- */
+/* As xm_choose_place, for an algorithm of many steps, of which few would repay a transfer alone. If
+ * the whole does, the GPU is the context's home until the innermost public call ends. */
 xm_place xm_choose_place_of_steps(exm_ctx *ctx, xm_job *whole);
 
 /* ---- Falling back to the host ----

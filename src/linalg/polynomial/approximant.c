@@ -10,7 +10,8 @@
 #include "linalg/polynomial/series.h"
 
 /* An elimination of up to so many multiplications is quicker than two of half the order. A GPU's
- * takes about as long for each pivot whatever its size, so there it should be large. */
+ * takes about as long for each pivot whatever its size, so there it should be large. That limit is
+ * on multiplications of words. */
 #define HOST_ELIMINATION_WORK 1e5
 #define GPU_ELIMINATION_WORK 3e9
 
@@ -93,10 +94,17 @@ static exm_status eliminate(exm_mat *p, int64_t *shift, const exm_mat *f, size_t
 
 /* ---- Any order ---- */
 
+static size_t coefficient_bits(const exm_mat *f)
+{
+    return f->ring->base->bits * xm_max(f->ring->base->degree, 1);
+}
+
 static bool is_low(const exm_mat *f, size_t order)
 {
+    double words = (double)xm_div_up(coefficient_bits(f), 64);
     double equations = (double)f->rows * (double)order, unknowns = (double)f->cols * (double)order;
-    double most = f->ctx->home == XM_GPU ? GPU_ELIMINATION_WORK : HOST_ELIMINATION_WORK;
+    double most =
+        f->ctx->home == XM_GPU ? GPU_ELIMINATION_WORK / (words * words) : HOST_ELIMINATION_WORK;
     return order == 1 || equations * equations * unknowns <= most;
 }
 
@@ -126,9 +134,8 @@ static exm_status by_halves(exm_mat *p, int64_t *shift, const exm_mat *f, size_t
 /* Each equation takes a pivot. Most products are small, so threads help the host little. */
 exm_status xm_weak_approximant(exm_mat *p, int64_t *shift, const exm_mat *f, size_t order)
 {
-    const exm_ring *field = f->ring->base;
     double pivots = (double)xm_min(f->rows, f->cols) * (double)order;
-    double row_bits = (double)(f->cols * field->bits * xm_max(field->degree, 1));
+    double row_bits = (double)(f->cols * coefficient_bits(f));
     double on_host = 3e-6 + 18e-9 * row_bits / sqrt(xm_pool_threads(f->ctx->pool));
     xm_estimate whole = xm_estimate_of(pivots * on_host, 1e-3 + pivots * 7e-6);
     xm_choose_place_of_steps(f->ctx, &whole.job);
