@@ -43,7 +43,6 @@ core  core-vnni          $vnni $on_core cpu
 core  core-avx2          $avx2 $on_core cpu
 core  core-portable      EXACTMAT_ISA=generic $on_core --no-phases Z:1024:128
 core  large-core-amx     $on_core --no-phases --no-peer --budget 3 Z:4096:128
-core  large-core-vnni    $vnni $on_core --no-phases --no-peer --budget 3 Z:4096:128
 core  field-core-amx     exactmat-field cpu $p lu:4096 mul:4096
 core  field-core-vnni    $vnni exactmat-field cpu $p lu:4096 mul:4096
 core  bits-core          exactmat-bits cpu mul:16384 rref:16384
@@ -79,7 +78,7 @@ gpu   study-gpu          $study --device gpu scaling ladder gemm bandwidth
 gpu   sweep-gpu          $sweep --device gpu --no-peer --line-limit 0.05 sweep
 gpu   krylov-gpu         exactmat-krylov gpu 2048 64
 gpu   study-offload      $study --device offload bandwidth
-whole study-jobs         $study --device gpu jobs
+whole study-jobs         $study jobs
 whole resident           $on_gpu resident
 whole field-gpu          exactmat-field gpu $p det:{1024,8192} inv:4096 --no-peer det:8192:{half,scattered} rref:20000:half 'Z/(2^127-1)' det:2048 $p --from-host det:8192 rank:100000
 whole members-gpu        exactmat-mat-batch gpu $p {det,mul}:10000:100
@@ -97,9 +96,7 @@ whole streamed           exactmat-streamed gpu Z 16384 128 8G
 whole wide-resident      $on_gpu --no-phases Z:256:16384 Z:32:300000
 whole wide-cores         $on_cores --no-phases Z:256:16384 Z:32:300000
 whole large-cores-amx    $on_cores --no-phases --no-peer --budget 3 Z:4096:128
-whole large-cores-vnni   $vnni $on_cores --no-phases --no-peer --budget 3 Z:4096:128
 whole field-cores-amx    exactmat-field cpu $p lu:4096 mul:4096
-whole field-cores-vnni   $vnni exactmat-field cpu $p lu:4096 mul:4096
 whole rational-cores     exactmat-rational --device cpu det:500 solve:500 --no-peer solve:1000
 whole solvers-cores      exactmat-solvers cpu 4000
 whole files              files.sh

@@ -2,7 +2,9 @@
  *
  * Each step runs in a process of its own, so that its peak memory can be told. Times are the
  * processor's, the kernel's copying included, so the disk has no part in them. */
+#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -99,11 +101,18 @@ static void run(job j)
     fclose(j.file);
 }
 
+static bool holds_wide_integers(const char *format)
+{
+    return strcmp(format, "alist") != 0 && strcmp(format, "meataxe") != 0 &&
+           strcmp(format, "npy") != 0;
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 1 && argc != 6) {
         fputs("Usage: exactmat-io [FORMAT RING ROWS COLS BITS]\n"
-              "Without arguments: every format at two sizes, and an entry of ten million digits.\n",
+              "Without arguments: each format of wide integers at two sizes, and an entry of ten\n"
+              "million digits.\n",
               stderr);
         return 2;
     }
@@ -115,7 +124,7 @@ int main(int argc, char **argv)
         return 0;
     }
     for (size_t f = 0; exm_format_name(f); f++)
-        for (size_t rows = 400; rows <= 4000; rows *= 10)
+        for (size_t rows = 400; rows <= 4000 && holds_wide_integers(exm_format_name(f)); rows *= 10)
             run((job){exm_format_name(f), "Z", rows, 1000, .bits = 128});
     run((job){"pari", "Z", 1, 1, .bits = 33219281});
     return 0;

@@ -1,12 +1,12 @@
 /* Times a whole job from the host's data to the host's data, beside a peer, as one line of CSV.
  *
- *     exactmat-jobs charpoly|smith|product|kernel SIDE
- *     exactmat-jobs homology MAP...
+ *     exactmat-jobs DEVICE charpoly|smith|product|kernel SIDE
+ *     exactmat-jobs DEVICE homology MAP...
  *
- * The columns are the first call on an automatic context, later ones, those on the CPU alone, the
- * peer's name and its time. The peer has as many threads, and its result must agree. The kernel is
- * over GF(2), of a matrix twice as wide as its side, and needs M4RI. The maps act on rows, and have
- * no peer here.
+ * The columns are the threads, the seconds of the first call and of later ones, the peer's name and
+ * its seconds. The peer may use as many threads, and its result must agree. The kernel is over
+ * GF(2), of a matrix twice as wide as its side, and needs M4RI. The maps act on rows, and have no
+ * peer here.
  */
 #include <stdbool.h>
 #include <string.h>
@@ -45,17 +45,10 @@ static exm_mat *new_matrix(const char *spec, size_t rows, size_t cols)
 
 static void time_ours(timed_call job, void *data)
 {
-    timing first, later, on_cpu;
-    must(exm_ctx_new(&ctx, "auto"));
+    timing first, later;
     must(time_cold(&first, job, data, 1, 0));
     must(time_warm(&later, job, data, BUDGET));
-    exm_ctx *automatic = ctx;
-    must(exm_ctx_new(&ctx, "cpu"));
-    must(time_warm(&on_cpu, job, data, BUDGET));
-    exm_ctx_free(ctx);
-    ctx = automatic;
-    must(job(data)); /* so that this is the result to be compared */
-    printf("%.4g,%.4g,%.4g,", first.best, later.median, on_cpu.median);
+    printf("%d,%.4g,%.4g,", exm_ctx_threads(ctx), first.best, later.median);
     flint_set_num_threads(exm_ctx_threads(ctx));
 }
 
@@ -259,11 +252,12 @@ static void time_homology(char **paths, size_t count)
 
 int main(int argc, char **argv)
 {
-    require(argc > 2, "expected a job, and its side or its maps");
-    const char *job = argv[1];
-    slong n = strtol(argv[2], NULL, 10);
+    require(argc > 3, "expected a device, a job, and its side or its maps");
+    must(exm_ctx_new(&ctx, argv[1]));
+    const char *job = argv[2];
+    slong n = strtol(argv[3], NULL, 10);
     if (strcmp(job, "homology") == 0)
-        time_homology(argv + 2, (size_t)argc - 2);
+        time_homology(argv + 3, (size_t)argc - 3);
     else if (n > 0 && strcmp(job, "charpoly") == 0)
         time_charpoly(n);
     else if (n > 0 && (strcmp(job, "smith") == 0 || strcmp(job, "product") == 0))

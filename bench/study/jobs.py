@@ -22,7 +22,7 @@ JOBS = {
 }
 
 
-def measure_homology(bench: Bench, vertices: int) -> str:
+def measure_homology(bench: Bench, device: str, vertices: int) -> str:
     with tempfile.TemporaryDirectory() as folder:
         maps = []
         for k in range(1, vertices // 2):
@@ -30,7 +30,7 @@ def measure_homology(bench: Bench, vertices: int) -> str:
             job = f"print:matching:{vertices}:{k}"
             path.write_text(bench.run("exactmat-sparse", "cpu", "Z", job))
             maps.append(str(path))
-        line = bench.run("exactmat-jobs", "homology", *maps)
+        line = bench.run("exactmat-jobs", device, "homology", *maps)
         if peer := os.environ.get("SMITH_PEER"):
             start = time.monotonic()
             subprocess.run([peer, *maps], check=True, capture_output=True)
@@ -40,41 +40,41 @@ def measure_homology(bench: Bench, vertices: int) -> str:
 
 
 def measure(bench: Bench, device: str) -> str:
-    text = "job,size,first,later,cpu,peer,peer_seconds\n"
+    device = "auto" if device == "gpu" else device  # as most users have it
+    text = "job,size,threads,first,later,peer,peer_seconds\n"
     for job, (full, quick, _) in JOBS.items():
         size = quick if bench.quick else full
         text += f"{job},{size},"
         if job == "homology":
-            text += measure_homology(bench, size)
+            text += measure_homology(bench, device, size)
         else:
-            text += bench.run("exactmat-jobs", job, str(size))
+            text += bench.run("exactmat-jobs", device, job, str(size))
     return text
 
 
 def plot(rows: dict[str, list[Row]], folder: Path) -> None:
-    jobs = [row for row in rows["gpu"] if row["peer"]]
-    titles = [JOBS[row["job"]][2].format(row["size"]) for row in jobs]
-    ours, cpu, peer = (
-        [float(row[column]) for row in jobs]
-        for column in ("later", "cpu", "peer_seconds")
-    )
-    with panels(folder / "jobs.svg", 1, 1, (8.0, 2.6)) as (axes,):
-        axes.hlines(titles, list(map(min, ours, cpu)), peer, color="#cccccc", zorder=1)
-        axes.scatter(ours, titles, color=COLOURS[0], label="exactmat with a GPU")
-        axes.scatter(
-            cpu, titles, color=COLOURS[1], marker="x", label="on the CPU alone"
-        )
-        axes.scatter(peer, titles, color=PEER_COLOUR, label="the peer")
-        for place, row in enumerate(jobs):
-            axes.text(1.2 * peer[place], place, row["peer"], va="center")
-        axes.set(
-            xscale="log", xlabel="seconds, from the host's data to the host's data"
-        )
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.minorticks_off()
-        axes.margins(x=0.15, y=0.15)
-        axes.invert_yaxis()
-        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncol=3)
+    with panels(folder / "jobs.svg", len(rows), 1, (8.0, 2.4)) as grid:
+        for axes, (device, all_jobs) in zip(grid, rows.items(), strict=True):
+            jobs = [row for row in all_jobs if row["peer"]]
+            titles = [JOBS[row["job"]][2].format(row["size"]) for row in jobs]
+            ours = [float(row["later"]) for row in jobs]
+            peer = [float(row["peer_seconds"]) for row in jobs]
+            axes.hlines(titles, ours, peer, color="#cccccc", zorder=1)
+            axes.scatter(ours, titles, color=COLOURS[0])
+            axes.scatter(peer, titles, color=PEER_COLOUR)
+            for place, row in enumerate(jobs):
+                axes.text(
+                    ours[place] / 1.15, place, "exactmat", ha="right", va="center"
+                )
+                axes.text(peer[place] * 1.15, place, row["peer"], va="center")
+            with_gpu = " and a GPU" if device == "gpu" else ""
+            axes.set(
+                xscale="log", xlabel=f"seconds on {jobs[0]['threads']} cores{with_gpu}"
+            )
+            axes.xaxis.set_major_formatter("{x:g}")
+            axes.minorticks_off()
+            axes.margins(x=0.25, y=0.15)
+            axes.invert_yaxis()
 
 
-WHOLE_JOBS = Study("jobs", "whole jobs, beside peers", measure, plot, devices=("gpu",))
+WHOLE_JOBS = Study("jobs", "whole jobs, beside peers", measure, plot)
