@@ -284,9 +284,10 @@ static exm_status read_call(entry *e)
     xm_input *in = e->in;
     xm_token name = in->token;
     bool fraction = xm_is_among(name, "Fraction Rational"), generator = xm_is_word(name, "Z");
-    bool follows_gap = memchr(e->first.start, ' ', (size_t)(name.start - e->first.start));
-    if (!xm_names_entry_call(name))
+    if (!xm_names_entry_call(name)) {
+        bool follows_gap = memchr(e->first.start, ' ', (size_t)(name.start - e->first.start));
         return xm_refuse_entry(in, follows_gap || xm_is_word(name, "O") ? name : e->first);
+    }
     e->algebraic = true;
     xm_advance(in);
     XM_TRY(open_group(e, '('));
