@@ -84,11 +84,6 @@ static void apply_pattern(exm_mat *a, const char *pattern)
 
 /* ---- Checks, and the peer ---- */
 
-static void require(bool holds, const char *otherwise)
-{
-    must(holds ? EXM_OK : xm_fail(EXM_UNDEFINED, "%s", otherwise));
-}
-
 /* A is the product of its pivots' columns and the nonzero rows of its echelon form. */
 static void verify(const trial *t)
 {

@@ -104,7 +104,6 @@ whole ranks              EXACTMAT_DEVICE=cpu EXACTMAT_THREADS=1 mpirun -n 16 exa
 whole shapes-gpu         $on_gpu --no-phases --no-peer --budget 0.1 shapes
 whole shapes-cores       $on_cores --no-phases --peer-limit 1 --budget 0.1 shapes
 whole poly-batch-gpu     exactmat-poly-batch gpu
-whole drop-in-cores      EXACTMAT_DEVICE=cpu drop-in.sh 16
 END
     for line in $(exactmat-bench --list sweep); do
         echo "core sweep-core-$((++index)) $sweep --device cpu --threads 1 --line-limit 0.3" \

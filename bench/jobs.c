@@ -25,14 +25,6 @@ enum { PRIME = 2147483647, SMITH_BITS = 8, PRODUCT_BITS = 128, MOST_MAPS = 16 };
 
 static exm_ctx *ctx;
 
-static void require(bool holds, const char *otherwise)
-{
-    if (!holds) {
-        fprintf(stderr, "exactmat-jobs: %s\n", otherwise);
-        exit(EXIT_FAILURE);
-    }
-}
-
 static exm_mat *new_matrix(const char *spec, size_t rows, size_t cols)
 {
     exm_ring *ring;

@@ -3,16 +3,23 @@
 #define BENCH_MUST_H
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "exactmat.h"
 
-static inline void must(exm_status status)
+static inline void require(bool holds, const char *otherwise)
 {
-    if (status != EXM_OK) {
-        fprintf(stderr, "%s: %s\n", program_invocation_short_name, exm_last_error());
+    if (!holds) {
+        fprintf(stderr, "%s: %s\n", program_invocation_short_name, otherwise);
         exit(EXIT_FAILURE);
     }
+}
+
+static inline void must(exm_status status)
+{
+    if (status != EXM_OK)
+        require(false, exm_last_error());
 }
 
 #endif
