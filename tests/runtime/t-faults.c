@@ -263,6 +263,28 @@ static void long_texts_are_cancelled(void)
     }
 }
 
+/* Products and divisions of wide entries take far longer than a pass over them. */
+static void wide_multiples_are_cancelled(void)
+{
+    static const char *const rings[] = {"Z", "Z/3^40000"};
+    EACH (i, COUNT(rings)) {
+        exm_ctx *ctx = context("cpu");
+        OK(exm_ctx_set_threads(ctx, 1)); /* so that the reports can be counted */
+        const dense *x = dense_random(ring_named(rings[i]), 12, 12, 60000);
+        mpz_srcptr alpha = power_of_two(60000, -1);
+        exm_mat *a = upload(ctx, x), *c = junk(ctx);
+        watcher watching;
+        watch_closely(ctx, &watching, 0);
+        OK(exm_mat_scale(c, alpha, a));
+        EXPECT(watching.orderly && watching.longest_stride < 0.5);
+        EXPECT_MATRIX(c, dense_combine(alpha, x, integer(0), x));
+        watch_closely(ctx, &watching, watching.reports - 1);
+        FAILS(EXM_CANCELLED, exm_mat_scale(a, alpha, a));
+        OK(exm_ctx_set_progress(ctx, NULL, NULL));
+        EXPECT_MATRIX(a, x);
+    }
+}
+
 static void every_product_reports(void)
 {
     EACH_CASE (i, operation_count) {
@@ -376,6 +398,7 @@ int main(int argc, char **argv)
         TEST(each_report_cancels),
         TEST(a_cancelled_product_leaves_the_last),
         TEST(long_texts_are_cancelled),
+        TEST(wide_multiples_are_cancelled),
         TEST(every_product_reports),
         TEST(objects_of_every_kind_are_freed_in_any_order),
         TEST(memory_stays_flat),

@@ -24,11 +24,12 @@ static void join_rows(xm_planes *const *views, size_t count)
 
 static xm_loop_body multiply_by_gmp, divide_by_gmp;
 
-/* Shares the entries of `shape`, each of which takes `nanoseconds`, among the threads. */
-static void share(xm_backend *backend, xm_loop_body *body, xm_limb_task *task,
-                  const xm_planes *shape, double nanoseconds)
+/* Shares the entries of `shape`, each of which takes `nanoseconds`, among the threads. Only GMP's
+ * work outgrows the size of the planes, so only that reports its progress and can be cancelled. */
+static exm_status share(xm_backend *backend, xm_loop_body *body, xm_limb_task *task,
+                        const xm_planes *shape, double nanoseconds)
 {
-    enum { RUNS_PER_THREAD = 4, SLOW = 1000 };
+    enum { RUNS_PER_THREAD = 4, SLOW = 1000, LONGEST_RUN = 10000000 };
     xm_pool *pool = xm_cpu_of(backend)->pool;
     size_t threads = xm_pool_threads(pool), entries = shape->rows * shape->cols;
     size_t even = threads > 1 ? xm_div_up(entries, RUNS_PER_THREAD * threads) : entries;
@@ -36,9 +37,14 @@ static void share(xm_backend *backend, xm_loop_body *body, xm_limb_task *task,
     task->cols = shape->cols;
     task->run = xm_min(XM_RUN_LENGTH, splits_lines ? even : xm_round_up(even, XM_RUN_LENGTH / 8));
     bool by_gmp = body == multiply_by_gmp || body == divide_by_gmp;
-    (by_gmp ? xm_pool_run
-            : xm_pool_run_kernel)(pool, shape->rows * xm_div_up(shape->cols, task->run),
-                                  nanoseconds * (double)xm_min(task->run, shape->cols), body, task);
+    if (by_gmp)
+        task->run = xm_min(task->run, 1 + (size_t)(LONGEST_RUN / nanoseconds));
+    size_t runs = shape->rows * xm_div_up(shape->cols, task->run);
+    double each = nanoseconds * (double)xm_min(task->run, shape->cols);
+    if (by_gmp)
+        return xm_pool_run_long(pool, runs, each, body, task);
+    xm_pool_run_kernel(pool, runs, each, body, task);
+    return EXM_OK;
 }
 
 /* ---- Entry by entry ---- */
@@ -196,7 +202,7 @@ static bool lanes_pay(const xm_limb_kernels *kernels, size_t most, const xm_plan
     return xm_max(a->width / 4, b->width) * kernels->lanes <= most * entries;
 }
 
-static void multiply(xm_backend *backend, xm_limb_task *task)
+static exm_status multiply(xm_backend *backend, xm_limb_task *task)
 {
     const xm_limb_kernels *kernels = xm_cpu_of(backend)->isa.limbs;
     xm_map *map = &task->map;
@@ -206,8 +212,8 @@ static void multiply(xm_backend *backend, xm_limb_task *task)
         map->a = wider;
     }
     bool narrow = lanes_pay(kernels, kernels->widest_factor, &map->a, &map->b, map->c.cols);
-    share(backend, narrow ? kernels->multiply : multiply_by_gmp, task, &map->c,
-          1 + 0.3 * (double)map->a.width * (double)xm_min(map->b.width, 1000));
+    return share(backend, narrow ? kernels->multiply : multiply_by_gmp, task, &map->c,
+                 1 + 0.3 * (double)map->a.width * (double)xm_min(map->b.width, 1000));
 }
 
 exm_status xm_cpu_divide(xm_backend *backend, size_t *zero, const xm_division *division)
@@ -219,8 +225,8 @@ exm_status xm_cpu_divide(xm_backend *backend, size_t *zero, const xm_division *d
     join_rows((xm_planes *[]){&job->q, &job->r, &job->a, &job->b}, 4);
     bool narrow = lanes_pay(kernels, kernels->widest_divisor, &job->a, &job->b, job->r.cols) &&
                   job->a.width <= XM_WIDEST_DIVIDEND;
-    share(backend, narrow ? kernels->divide : divide_by_gmp, &task, &job->r,
-          3 + 0.3 * (double)job->a.width * (double)xm_min(job->b.width, 1000));
+    XM_TRY(share(backend, narrow ? kernels->divide : divide_by_gmp, &task, &job->r,
+                 3 + 0.3 * (double)job->a.width * (double)xm_min(job->b.width, 1000)));
     *zero = first;
     return EXM_OK;
 }
@@ -261,14 +267,11 @@ exm_status xm_cpu_map(xm_backend *backend, const xm_map *map)
     xm_limb_task task = {.map = *map, .whole_lines = map->operation != XM_MUL};
     if (map->operation != XM_IDENTITY)
         join_rows((xm_planes *[]){&task.map.c, &task.map.a, &task.map.b}, 3);
-    if (map->operation == XM_MUL) {
-        multiply(backend, &task);
-    } else {
-        xm_loop_body *body = linear_kernel(xm_cpu_of(backend)->isa.limbs, map);
-        share(backend, body, &task, &task.map.c,
-              (body == map_runs ? 2 : 0.25) * (double)map->c.width);
-    }
-    return EXM_OK;
+    if (map->operation == XM_MUL)
+        return multiply(backend, &task);
+    xm_loop_body *body = linear_kernel(xm_cpu_of(backend)->isa.limbs, map);
+    return share(backend, body, &task, &task.map.c,
+                 (body == map_runs ? 2 : 0.25) * (double)map->c.width);
 }
 
 exm_status xm_cpu_measure(xm_backend *backend, xm_extent *extent, const xm_planes *a)
@@ -277,7 +280,7 @@ exm_status xm_cpu_measure(xm_backend *backend, xm_extent *extent, const xm_plane
     atomic_bool negative = false;
     xm_limb_task task = {.map.a = *a, .whole_lines = true, .bits = &bits, .negative = &negative};
     join_rows((xm_planes *[]){&task.map.a}, 1);
-    share(backend, xm_cpu_of(backend)->isa.limbs->measure, &task, &task.map.a, 0.2);
+    XM_TRY(share(backend, xm_cpu_of(backend)->isa.limbs->measure, &task, &task.map.a, 0.2));
     *extent = (xm_extent){bits, negative};
     return EXM_OK;
 }

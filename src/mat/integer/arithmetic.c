@@ -49,8 +49,11 @@ static exm_status scale_planes(exm_mat *c, const mpz_t alpha, xm_store *a)
 {
     XM_TRY(xm_store_tighten(a));
     XM_TEMPORARY(exact, a->ctx);
+    XM_TASK(task, &a->ctx->progress, xm_ring_is_modular(c->ring) ? 3 : 1);
     XM_TRY(xm_store_constant(&exact, alpha, a));
+    XM_TRY(xm_task_step(&task, 1));
     XM_TRY(xm_store_mul(&exact, a->bits + exact.bits, a, &exact));
+    XM_TRY(xm_task_step(&task, 2));
     return xm_store_reduce(xm_mat_store(c), &exact, c->ring);
 }
 
@@ -58,27 +61,24 @@ static exm_status scale(exm_mat *c, const mpz_t alpha, const exm_mat *a)
 {
     if (mpz_sgn(alpha) == 0)
         return EXM_OK;
+    size_t entries = a->rows * a->cols;
+    XM_TASK(task, &a->ctx->progress, entries + xm_mat_outliers(a)->count);
+    XM_TRY(xm_task_step(&task, (double)entries));
     if (!xm_store_is_zero(xm_mat_store(a)))
         XM_TRY(scale_planes(c, alpha, xm_mat_store(a)));
-    exm_status status = EXM_OK;
-    mpz_t product;
-    mpz_init(product);
+    XM_MPZ(product);
     XM_EACH_OUTLIER (o, xm_mat_outliers(a)) {
+        XM_TRY(xm_task_step(&task, 1));
         mpz_mul(product, alpha, o->value);
-        if ((status = xm_mat_put(c, o->row, o->col, product)) != EXM_OK)
-            break;
+        XM_TRY(xm_mat_put(c, o->row, o->col, product));
     }
-    mpz_clear(product);
-    return status;
+    return EXM_OK;
 }
 
 exm_status xm_integer_scale(exm_mat *c, const mpz_t alpha, const exm_mat *a)
 {
-    mpz_t spare;
-    mpz_init(spare);
-    exm_status status = scale(c, xm_ring_centre(spare, a->ring, alpha), a);
-    mpz_clear(spare);
-    return status;
+    XM_MPZ(spare);
+    return scale(c, xm_ring_centre(spare, a->ring, alpha), a);
 }
 
 /* ---- Change of ring ---- */
