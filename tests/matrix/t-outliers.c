@@ -4,6 +4,8 @@
 
 #include "harness/backends.h"
 #include "harness/dense.h"
+#include "harness/mock.h"
+#include "mat/integer/entries.h"
 
 static const xm_outlier_policy policies[] = {XM_OUTLIERS_AUTO, XM_OUTLIERS_APART,
                                              XM_OUTLIERS_WIDEN};
@@ -235,6 +237,26 @@ static void blocks_of_another_width(void)
     }
 }
 
+/* As a block Krylov loop fills its matrix. Both sides of each bound on the block are tried. */
+static void large_blocks_stay_on_the_gpu(void)
+{
+    static const struct {
+        size_t rows, cols;
+        bool stays;
+    } cases[] = {{1024, 32, true}, {1023, 32, false}, {1024, 1024, true}, {1024, 1026, false}};
+    EACH (i, COUNT(cases)) {
+        exm_ctx *ctx = mock_context("gpu");
+        const dense *column = dense_random(ring_named("Z"), cases[i].rows, 1, 300);
+        exm_mat *m = matrix(ctx, column->ring, cases[i].rows, cases[i].cols), *c = junk(ctx);
+        OK(exm_mat_set_block(m, 0, 3, upload(ctx, column)));
+        EXPECT_SIZE(xm_mat_outliers(m)->count, cases[i].stays ? 0 : cases[i].rows);
+        OK(exm_mat_get_block(c, m, 0, 3, cases[i].rows, 1));
+        EXPECT_MATRIX(c, column);
+        OK(exm_mat_get_block(c, m, 0, 4, cases[i].rows, 1));
+        EXPECT_MATRIX(c, dense_zero(column->ring, cases[i].rows, 1));
+    }
+}
+
 static void the_policy_is_followed(void)
 {
     const dense *x = ragged(CORNERS), *y = ragged(NONE);
@@ -287,6 +309,7 @@ int main(int argc, char **argv)
         TEST(refilled),
         TEST(fixed_width_arrays),
         TEST(blocks_of_another_width),
+        TEST(large_blocks_stay_on_the_gpu),
         TEST(the_policy_is_followed),
         TEST(one_enormous_entry_does_not_widen_the_rest),
     };

@@ -67,11 +67,23 @@ exm_status xm_integer_get_block(exm_mat *c, const exm_mat *a, xm_region r)
     return EXM_OK;
 }
 
+/* Outliers are made on the host, one at a time, while a GPU widens planes at the rate of its
+ * memory. So a block there widens m unless it is small, very rare in m, or short of room. */
+static bool widens_on_gpu(const exm_mat *block, const exm_mat *m)
+{
+    enum { RARITY = 1024, LARGE = 1024, PLENTY = 4 };
+    const xm_store *from = xm_mat_store(block);
+    size_t entries = m->rows * m->cols, each = PLENTY * sizeof(uint32_t) * xm_limbs_for(from->bits);
+    return block->rows * block->cols >= xm_max(LARGE, entries / RARITY) &&
+           xm_store_place(from) == XM_GPU &&
+           xm_device_has_room(xm_store_device(from, XM_GPU), xm_size_mul(entries, each));
+}
+
 /* Whether the block's entries would be outliers in m, if it had `others` besides. */
 static bool would_be_outliers(const exm_mat *block, const exm_mat *m, size_t others)
 {
     size_t bits = xm_mat_store(block)->bits;
-    return bits > XM_NO_OUTLIER_BITS &&
+    return bits > XM_NO_OUTLIER_BITS && !widens_on_gpu(block, m) &&
            xm_outliers_pay(others + block->rows * block->cols, m->rows * m->cols, bits,
                            xm_mat_store(m)->bits);
 }
