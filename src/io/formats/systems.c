@@ -41,7 +41,7 @@ static xm_fit fit_list_with(const xm_input *in, const char *const *signs)
 {
     if (in->token.kind != '[' || fit_list(in) == XM_FIT_NONE)
         return XM_FIT_NONE;
-    while (*signs && !strstr(in->token.start, *signs))
+    while (*signs && !xm_search(in->token.start, *signs))
         signs++;
     return *signs ? XM_FIT_CERTAIN : XM_FIT_NAMED;
 }

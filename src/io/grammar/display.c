@@ -132,7 +132,7 @@ exm_status xm_read_display(xm_input *in)
 bool xm_opens_named_columns(const xm_input *in, xm_token token)
 {
     return xm_opens(in, token, "Col 1 = [") ||
-           (token.kind == '[' && strstr(token.start, " Col 1 = ["));
+           (token.kind == '[' && xm_search(token.start, " Col 1 = ["));
 }
 
 /* Reads a line of a band of columns, whose entries go from `next` to the right. */

@@ -137,7 +137,7 @@ static bool opens_ring_before_rows(xm_scan *scan)
 /* Macaulay2 draws most rings in two dimensions. Whatever is left of the text must be that. */
 static exm_status read_unknown_map(xm_input *in)
 {
-    const char *at = in->token.start, *map = strstr(at, " : Matrix ");
+    const char *at = in->token.start, *map = xm_search(at, " : Matrix ");
     if (in->token.kind == XM_END && in->draft.count > 0)
         return EXM_OK;
     if (!map || strchr(at, '=') || in->draft.count == 0)
@@ -356,7 +356,7 @@ static bool opens_tex_rows(xm_scan *scan)
 static exm_status read_tex_rows(xm_input *in)
 {
     in->any_variable = true;
-    const char *end = strstr(in->token.start, "\\end{") ? "\\ end" : "}";
+    const char *end = xm_search(in->token.start, "\\end{") ? "\\ end" : "}";
     return xm_read_grid(in,
                         &(xm_row_marks){.between = '&', .end = end, .separation = XM_BY_COMMAS});
 }

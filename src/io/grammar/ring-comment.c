@@ -27,7 +27,7 @@ static const char *closing_mark(const char *text, const char *word)
 exm_status xm_read_ring_comments(xm_input *in)
 {
     bool given = in->wanted != NULL;
-    for (const char *at = in->text.start; (at = strstr(at, LABEL));) {
+    for (const char *at = in->text.start; (at = xm_search(at, LABEL));) {
         const char *close = closing_mark(in->text.start, at);
         at += strlen(LABEL);
         if (!close)

@@ -6,7 +6,7 @@
 
 #include "io/grammar/grammars.h"
 
-enum { MOST_PROMPTS = 4 };
+enum { MOST_PROMPTS = 4, LONGEST_PROMPT = 1024 };
 
 /* Whether a matrix opens on the line, after any prompts. If so, the reader is moved there, and is
  * given the print if it is one of the table's. */
@@ -106,7 +106,10 @@ static void drop_last_prompt(xm_input *in)
     char *text = in->text.start, *end = text + in->text.size;
     while (end > text && strchr(" \r\n", end[-1]))
         end--;
-    char *line = text + (xm_start_of_line(in, end) - text);
+    char *line = end;
+    for (; line > text && !xm_line_end(line - 1); line--)
+        if (end - line == LONGEST_PROMPT)
+            return;
     xm_scan scan = xm_scan_from(in, xm_first_token(line));
     if (line > in->token.start && (*line != '>' || !strchr(text, '<')) && xm_scan_prompt(&scan) &&
         scan.token.kind == XM_END && scan.token.start == end)

@@ -49,7 +49,7 @@ static size_t count_blocks(size_t *height, const char **line, const char *mark)
 /* Moves each sequel up to the line that it continues. */
 static exm_status join_marked_blocks(xm_text *text, const char *mark)
 {
-    char *first = strstr(text->start, mark) ? text->start : text->start + text->size;
+    char *first = xm_search(text->start, mark) ? text->start : text->start + text->size;
     while (*first &&
            !((*first == '[' || strncmp(first, "\u23A1", 3) == 0) && ends_with_mark(first, mark)))
         first += xm_line_below(first) - first;
@@ -166,7 +166,7 @@ static size_t count_entries(const char *row, const char *end)
 /* The type below a matrix ends with the number of its columns, as a raised exponent. 0 if none. */
 static size_t stated_columns(const char *below)
 {
-    const char *at = strstr(below, " : Matrix ");
+    const char *at = xm_search(below, " : Matrix ");
     while (at && at > below && !xm_line_end(at))
         at--;
     while (at && at > below && strchr(" \r\n", at[-1]))
@@ -215,7 +215,8 @@ static size_t rule_width(const char *line, size_t indent)
 
 static exm_status join_ruled_blocks(xm_text *text, const char *name)
 {
-    char *first = strstr(text->start, "---") ? text->start : text->start + text->size;
+    char *first = strchr(text->start, '|') && strstr(text->start, "---") ? text->start
+                                                                         : text->start + text->size;
     while (*first && !opens_barred_row(first))
         first += xm_line_below(first) - first;
     ruled_display d = {.blocks = 1};

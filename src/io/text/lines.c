@@ -93,7 +93,7 @@ static exm_status join_after_backslashes(joiner *j)
 {
     const char *at = strchr(j->from, '\\');
     bool is_table = at && !strpbrk(j->from, "[{,");
-    bool never_indents = at && strstr(j->from, "z2 = z^2, etc."); /* GAP, over a large field */
+    bool never_indents = at && xm_search(j->from, "z2 = z^2, etc."); /* GAP, over a large field */
     for (; at; at = strchr(at + 1, '\\')) {
         const char *below = at + 1 + xm_line_end(at + 1);
         if (never_indents ? below > at + 1 && *below : continues_line(j->from, at, is_table))
@@ -136,7 +136,7 @@ static const char *next_piece(const char *piece, size_t indent, bool has_rules)
 
 static exm_status join_below_label(joiner *j)
 {
-    const char *line = strstr(j->from, " = ") ? j->from : "";
+    const char *line = xm_search(j->from, " = ") ? j->from : "";
     while (*line && !after_output_label(line))
         line = xm_line_below(line);
     if (!*line)
@@ -226,7 +226,7 @@ static bool is_punctuated(const char *text)
     const char *first = text + strcspn(text, "["), *semicolon = strchr(first, ';');
     return (semicolon && strchr(semicolon, ']') &&
             (strchr(first, ',') || first + strcspn(first, " ;") == semicolon)) ||
-           strstr(text, "Mat(") || strstr(text, "Mod(") || strstr(text, "\\pmatrix{");
+           xm_search(text, "Mat(") || xm_search(text, "Mod(") || xm_search(text, "\\pmatrix{");
 }
 
 /* Where spaces part the entries, a tight cut makes one of two. If two rows differ in their numbers
@@ -255,7 +255,7 @@ static exm_status join_at_margin(joiner *j)
 {
     const char *text = j->from;
     if (!strpbrk(text, "[{(") || !has_margin(text) ||
-        strpbrk(text, strstr(text, "\\pmatrix{") ? "#" : "#\"\033\\") || !shows_margin(text))
+        strpbrk(text, xm_search(text, "\\pmatrix{") ? "#" : "#\"\033\\") || !shows_margin(text))
         return EXM_OK;
     for (line l = line_at(text, 0); *l.start; l = line_below(l))
         XM_TRY(is_cut(l) ? join(j, l.end, after(l)) : EXM_OK);

@@ -212,3 +212,12 @@ xm_excerpt xm_text_excerpt(const char *start, const char *end)
         memcpy(excerpt.text + length, "...", sizeof "...");
     return excerpt;
 }
+
+/* ---- Searching ---- */
+
+const char *xm_search(const char *text, const char *phrase)
+{
+    size_t common = strspn(phrase, " 0123456789,;-[]");
+    const char *first = strchr(text, phrase[common] ? phrase[common] : *phrase);
+    return first ? strstr(first - xm_min(common, (size_t)(first - text)), phrase) : NULL;
+}

@@ -47,6 +47,9 @@ typedef struct {
 
 xm_excerpt xm_text_excerpt(const char *start, const char *end);
 
+/* As strstr, but many times as quick where the text has only numbers and their punctuation. */
+const char *xm_search(const char *text, const char *phrase);
+
 /* The bytes in the line end at `at`: LF, CRLF or a lone CR. 0 if there is none. */
 static inline size_t xm_line_end(const char *at)
 {
