@@ -11,6 +11,8 @@ libinternal_la_SOURCES += \
     src/linalg/field/band.c src/linalg/field/band.h \
     src/linalg/field/triangular.c src/linalg/field/triangular.h \
     src/linalg/field/pluq.c src/linalg/field/pluq.h \
+    src/linalg/field/classical.c src/linalg/field/classical.h \
+    src/linalg/field/residues.h src/linalg/field/row-by-row.h \
     src/linalg/field/echelon.c src/linalg/field/verbs.c
 
 # Batches of matrices.

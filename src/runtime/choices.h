@@ -64,6 +64,10 @@ typedef enum { XM_ANY_SOLVER, XM_FRACTION_FREE, XM_MANY_PRIMES, XM_LIFTING, XM_S
 /* The ways through a batch with a modulus for each member. */
 typedef enum { XM_BATCH_AUTO, XM_TOGETHER, XM_IN_TURN } xm_batch_method;
 
+/* The ways to eliminate mod n on the host. Classical elimination takes only what it has room for.
+ */
+typedef enum { XM_ELIMINATION_AUTO, XM_BY_BLOCKS, XM_CLASSICALLY } xm_elimination_method;
+
 /* What to do with a few entries that are far wider than the rest. */
 typedef enum { XM_OUTLIERS_AUTO, XM_OUTLIERS_APART, XM_OUTLIERS_WIDEN } xm_outlier_policy;
 
@@ -85,6 +89,7 @@ typedef struct {
     const xm_target *gpu_target; /* for plane products, if the GPU can run it */
     xm_bit_kernel bit_kernel;    /* the fastest that it may use for packed bits */
     xm_outlier_policy outliers;
+    xm_elimination_method elimination;
     size_t panel_rows;  /* in an elimination mod n, if fewer than the back ends allow */
     size_t band_panels; /* the panels that such an elimination queues before it waits */
     xm_solver solver;

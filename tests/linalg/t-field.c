@@ -221,7 +221,8 @@ static void check(exm_ctx *ctx, const problem *p, bool with_parts)
     }
 }
 
-/* With panels of that many rows, in bands of a few; or with the usual ones for 0. */
+/* With panels of that many rows, in bands of a few, or with the usual ones for 0; and classically.
+ */
 static void check_everywhere(const dense *a, const dense *profile, size_t panel_rows)
 {
     size_t band_panels = panel_rows ? random_between(0, 4) : 0;
@@ -232,7 +233,13 @@ static void check_everywhere(const dense *a, const dense *profile, size_t panel_
     EACH_BACKEND (be) {
         xm_ctx_overrides(be->ctx)->panel_rows = panel_rows;
         xm_ctx_overrides(be->ctx)->band_panels = band_panels;
+        xm_ctx_overrides(be->ctx)->elimination = XM_BY_BLOCKS;
         check(be->ctx, &p, be->is_gpu || be_index == chosen);
+    }
+    EACH_BACKEND (be) {
+        xm_ctx_overrides(be->ctx)->elimination = XM_CLASSICALLY;
+        if (!be->is_gpu && be_index == chosen)
+            check(be->ctx, &p, true);
     }
 }
 
@@ -475,6 +482,85 @@ static void narrow_entries_and_outliers(void)
     check_everywhere(a, NULL, 5);
 }
 
+/* ---- Classical elimination ---- */
+
+/* Checks as the library chooses, and returns whether it finds the rank classically. */
+static bool check_as_chosen(const dense *a)
+{
+    note(NOTE_CASE, "%zu x %zu over %.40s", a->rows, a->cols, exm_ring_name(a->ring));
+    problem p = pose(a, NULL);
+    exm_ctx *ctx = context("cpu");
+    size_t rank;
+    MUST(exm_ctx_set_threads(ctx, 1));
+    xm_ctx_overrides(ctx)->structure = XM_STRUCTURE_NEVER;
+    check(ctx, &p, false);
+    OK(exm_mat_rank(&rank, upload(ctx, a)));
+    return strstr(exm_ctx_last_plan(ctx), "classical") != NULL;
+}
+
+/* With ones in L and -1 in U, every product is (n - 1)^2. The moduli and sides lie on both sides of
+ * where such sums are reduced on the way, and of where they leave a limb. */
+static void largest_classical_sums(void)
+{
+    static const char *const rings[] = {"Z/(2^28-57)", "Z/(2^29-3)",  "Z/(2^30-35)",
+                                        "Z/(2^31-1)",  "Z/(2^31+11)", "Z/(2^64-59)"};
+    static const size_t sides[] = {2, 3, 14, 15, 62, 63};
+    EACH_CASE (i, COUNT(rings) * COUNT(sides)) {
+        size_t n = sides[i % COUNT(sides)];
+        dense *l = dense_zero(ring_named(rings[i / COUNT(sides)]), n, n),
+              *u = dense_over(l->ring, l);
+        for (size_t at = 0; at < n * n; at++) {
+            mpz_set_ui(l->entries + at, at / n >= at % n);
+            mpz_set_si(u->entries + at, -(at / n <= at % n));
+        }
+        problem p = pose(dense_mul(l, dense_reduce(u)), NULL);
+        exm_ctx *ctx = context("cpu");
+        xm_ctx_overrides(ctx)->elimination = XM_CLASSICALLY;
+        check(ctx, &p, false);
+    }
+}
+
+/* The first 4, 12 and 36 columns of a square are tried alone, and m + 8 of a flat matrix. */
+static void the_first_columns(void)
+{
+    static const size_t squares[][2] = {{31, 3},  {32, 3},   {32, 4},  {96, 11},
+                                        {96, 12}, {288, 35}, {288, 36}};
+    EACH_CASE (i, COUNT(squares)) {
+        size_t side = squares[i][0], col = squares[i][1];
+        dense *a =
+            dense_random(ring_named(primes[side > 96 ? 4 : random_between(1, 11)]), side, side, 1);
+        dense_set_block(a, 0, col, dense_block(a, 0, col / 2, side, 1));
+        EXPECT(mpz_sgn(by_peer(xm_peer_det, a)->entries) == 0);
+        check_as_chosen(a);
+    }
+    EACH_CASE (i, 4) {
+        dense *r = dense_zero(ring_named(RANDOM_ITEM(primes)), 3, 21 + i / 2);
+        for (size_t row = 0; row < 3; row++)
+            mpz_set_ui(entry(r, row, 10 + i % 2 - 4 * row), 1);
+        check_as_chosen(with_profile(r));
+    }
+}
+
+/* A band stays sparse. An arrow fills in, so that classical elimination gives up on the way. */
+static void classical_only_while_it_pays(void)
+{
+    enum { SIDE = 200 };
+    static const char *const rings[] = {"Z/65521", "Z/(2^61-1)", "Z/(2^127-1)"};
+    EACH_CASE (i, 2 * COUNT(rings)) {
+        bool is_arrow = i % 2;
+        size_t side = i / 2 == 2 ? SIDE / 2 : SIDE;
+        dense *a = dense_random(ring_named(rings[i / 2]), side, side, 1);
+        for (size_t at = 0; at < side * side; at++) {
+            size_t row = at / side, col = at % side;
+            if (is_arrow ? row > 0 && col > 0 && row != col : row > col + 1 || col > row + 1)
+                mpz_set_ui(a->entries + at, 0);
+            else
+                mpz_set_ui(a->entries + at, random_between(1, 60000));
+        }
+        EXPECT(check_as_chosen(a) != is_arrow);
+    }
+}
+
 /* ---- The rules of the calls ---- */
 
 static void aliasing_and_powers(void)
@@ -541,7 +627,7 @@ static void no_field(void)
         mpz_set_ui(entry(a, 4, 3), 1);
         mpz_add_ui(entry(a, 4, 4), i % 2 ? p : integer(1), 1);
         EACH_BACKEND (be) {
-            xm_ctx_overrides(be->ctx)->panel_rows = 3;
+            xm_ctx_overrides(be->ctx)->panel_rows = random_between(0, 1) ? 3 : 0;
             exm_mat *m = upload(be->ctx, a);
             exm_factors *f = NULL;
             size_t rank;
@@ -633,8 +719,8 @@ static void auto_moves_when_it_pays(void)
         exm_mat *a = matrix(ctx, ring_named("Z/(2^61-1)"), side, side);
         OK(exm_mat_random(a, 1, 0, 1));
         EXPECT(OK(exm_mat_rank(&rank, a)) && rank == side);
-        EXPECT(strstr(exm_ctx_last_plan(ctx), large ? "recursion, on gpu" : "panel, on cpu") !=
-               NULL);
+        EXPECT(strstr(exm_ctx_last_plan(ctx),
+                      large ? "recursion, on gpu" : "classical elimination, on cpu") != NULL);
     }
 }
 
@@ -651,6 +737,9 @@ int main(int argc, char **argv)
         TEST(around_a_band),
         TEST(largest_sums),
         TEST(narrow_entries_and_outliers),
+        TEST(largest_classical_sums),
+        TEST(the_first_columns),
+        TEST(classical_only_while_it_pays),
         TEST(aliasing_and_powers),
         TEST(bad_calls),
         TEST(no_field),

@@ -1,6 +1,8 @@
-/* Linear algebra over a field: each call is a factorisation, and what follows from it. */
+/* Linear algebra over a field: each call is a classical elimination if that is quick, and else a
+ * factorisation and what follows from it. */
 #include <stdlib.h>
 
+#include "linalg/field/classical.h"
 #include "linalg/field/pluq.h"
 #include "linalg/orders.h"
 #include "linalg/symmetric.h"
@@ -17,6 +19,11 @@
     XM_TRY(xm_pluq_factor_for(&f, a, purpose));                                                 \
     XM_TRY(xm_task_step(&task, solving))
 
+/* Declares `job`, which has the answer if it is done. */
+#define CLASSICALLY(...)              \
+    xm_classical job = {__VA_ARGS__}; \
+    XM_TRY(xm_eliminate_classically(&job))
+
 static exm_status require_field(const exm_mat *a)
 {
     return xm_require_field(a->ctx, a->ring);
@@ -26,26 +33,46 @@ static exm_status require_field(const exm_mat *a)
 
 static exm_status det(exm_mat *d, const exm_mat *a)
 {
+    CLASSICALLY(XM_FOR_DET, a, .result = d);
+    if (job.done)
+        return EXM_OK;
     FACTOR(a, .without_lower = true, .only_full_rank = true);
     return xm_pluq_det(d, &f);
 }
 
 static exm_status inv(exm_mat *c, const exm_mat *a)
 {
+    CLASSICALLY(XM_FOR_INVERSE, a, .result = c);
+    if (job.done)
+        return job.rank < exm_mat_rows(a) ? xm_fail_singular() : EXM_OK;
     FACTOR(a, .sides = xm_div_up(3 * exm_mat_cols(a), 4), .only_full_rank = true);
     return xm_pluq_inv(c, &f);
 }
 
+/* An invertible matrix has its solution over any ring. */
+static exm_status require_field_unless_invertible(const exm_mat *a, size_t rank)
+{
+    return rank < xm_max(exm_mat_rows(a), exm_mat_cols(a)) ? require_field(a) : EXM_OK;
+}
+
 static exm_status solve(exm_mat *x, const exm_mat *a, const exm_mat *b)
 {
+    CLASSICALLY(XM_FOR_SOLUTION, a, b, .result = x);
+    if (job.done) {
+        XM_TRY(require_field_unless_invertible(a, job.rank));
+        return job.consistent ? EXM_OK : xm_fail_no_solution();
+    }
     FACTOR(a, .sides = exm_mat_cols(b));
-    if (f.rank < xm_max(exm_mat_rows(a), exm_mat_cols(a)))
-        XM_TRY(require_field(a));
+    XM_TRY(require_field_unless_invertible(a, f.rank));
     return xm_pluq_solve(x, &f, b);
 }
 
 static exm_status rank(size_t *found, const exm_mat *a)
 {
+    CLASSICALLY(XM_FOR_RANK, a, .result = NULL);
+    *found = job.rank;
+    if (job.done)
+        return require_field(a);
     FACTOR(a, .without_lower = true);
     *found = f.rank;
     return require_field(a);
@@ -60,6 +87,10 @@ static size_t free_columns(const exm_mat *a)
 
 static exm_status rref(exm_mat *r, size_t *found, const exm_mat *a)
 {
+    CLASSICALLY(XM_FOR_RREF, a, .result = r);
+    *found = job.rank;
+    if (job.done)
+        return require_field(a);
     FACTOR(a, .sides = free_columns(a), .without_lower = true);
     XM_TRY(require_field(a));
     *found = f.rank;
@@ -68,6 +99,9 @@ static exm_status rref(exm_mat *r, size_t *found, const exm_mat *a)
 
 static exm_status nullspace(exm_mat *n, const exm_mat *a)
 {
+    CLASSICALLY(XM_FOR_NULLSPACE, a, .result = n);
+    if (job.done)
+        return require_field(a);
     FACTOR(a, .sides = free_columns(a), .without_lower = true);
     XM_TRY(require_field(a));
     return xm_pluq_nullspace(n, &f);
