@@ -190,13 +190,14 @@ static exm_status rref(exm_mat *r, size_t *found, const exm_mat *a)
     scale_unknowns(&x.numerators, &o);
     XM_MATRIX(reduced, xm_mat_blank(a->ctx, r->ring, s->rank, count));
     XM_TRY(xm_rational_over(&reduced, xm_mpz_matrix_source(&x.numerators), x.denominator));
-    XM_TRY(xm_rational_edit(r));
+    XM_TRY(xm_rational_edit_nonzeros(r));
     XM_ORDER(rows, s->rank + 1);
     XM_TRY(xm_profile_echelon_rows(rows, s));
     for (size_t i = 0; i < s->rank; i++) {
         mpq_ptr row = xm_fractions_of(r)->values + rows[i] * n;
         /* A scale is for the division below. */
-        mpq_set_z(row + s->cols[i], scales_columns(&o) ? o.scales.values + s->cols[i] : xm_one());
+        mpq_set_z(xm_own_fraction(row + s->cols[i]),
+                  scales_columns(&o) ? o.scales.values + s->cols[i] : xm_one());
         for (size_t j = 0; j < count; j++)
             mpq_swap(row + s->cols[s->rank + j], xm_fractions_of(&reduced)->values + i * count + j);
     }

@@ -41,8 +41,8 @@ static exm_status put(exm_mat *m, size_t row, size_t col, mpq_t value, mpz_t spa
         XM_TRY(xm_sparse_edit(&slot, m, row, col));
         return put(slot.values, 0, slot.index, value, spare);
     }
-    XM_TRY(xm_rational_edit(m));
-    mpq_swap(xm_fractions_of(m)->values + row * exm_mat_cols(m) + col, value);
+    XM_TRY(xm_rational_edit_nonzeros(m));
+    mpq_swap(xm_own_fraction(xm_fractions_of(m)->values + row * exm_mat_cols(m) + col), value);
     return EXM_OK;
 }
 

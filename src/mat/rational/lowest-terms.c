@@ -87,7 +87,7 @@ static void divide_runs(const void *argument, size_t begin, size_t end, void *sc
         for (size_t i = first; i < first + length; i++) {
             mpz_srcptr n = job->numerators.get(own, job->numerators.argument, i / cols, i % cols);
             if (mpz_sgn(n) != 0)
-                mpz_set(mpq_numref(values + i), n);
+                mpz_set(mpq_numref(xm_own_fraction(values + i)), n);
         }
         if (mpz_cmp_ui(job->denominator, 1) == 0)
             continue;
@@ -182,7 +182,7 @@ static xm_place place_for(exm_ctx *ctx, size_t bits, double nanoseconds)
 
 exm_status xm_rational_over(exm_mat *c, xm_source numerators, const mpz_t denominator)
 {
-    XM_TRY(xm_rational_edit(c));
+    XM_TRY(xm_rational_edit_nonzeros(c));
     size_t bits = mpz_sizeinbase(denominator, 2), count = xm_fractions_of(c)->count;
     size_t runs = xm_div_up(count, RUN);
     double each = 3 * xm_product_time((double)bits, (double)bits);

@@ -9,8 +9,8 @@
 
 enum { ENTRY_NANOSECONDS = 200 };
 
-static mp_limb_t one = 1;
-const mpq_t xm_zero_fraction = {{{0, 0, &one}, {0, 1, &one}}};
+static const mp_limb_t one = 1;
+const mpq_t xm_zero_fraction = {{{0, 0, (mp_limb_t *)&one}, {0, 1, (mp_limb_t *)&one}}};
 
 /* ---- Memory ---- */
 
@@ -53,7 +53,8 @@ static void clear(exm_mat *m)
     xm_fractions *f = xm_fractions_of(m);
     drop_cleared(f);
     for (size_t i = 0; i < f->count; i++)
-        mpq_clear(f->values + i);
+        if (!xm_is_shared_zero(f->values + i))
+            mpq_clear(f->values + i);
     free(f->values);
     if (f->bytes)
         (void)claim(m, 0);
@@ -72,50 +73,70 @@ typedef struct {
     xm_fraction_source source;
 } filling;
 
+/* Each entry is made apart, and moves into place unless it is zero. */
 static void fill_some(const void *argument, size_t begin, size_t end, void *scratch)
 {
     (void)scratch;
     const filling *f = argument;
-    size_t cols = exm_mat_cols(f->c);
+    size_t cols = exm_mat_cols(f->c), row = begin / cols, col = begin % cols;
+    mpq_ptr values = xm_fractions_of(f->c)->values;
+    mpq_t next = {*xm_zero_fraction};
     for (size_t i = begin; i < end; i++) {
-        mpq_init(xm_fractions_of(f->c)->values + i);
+        values[i] = *xm_zero_fraction;
         if (f->source.get)
-            f->source.get(xm_fractions_of(f->c)->values + i, f->source.argument, i / cols,
-                          i % cols);
+            f->source.get(xm_own_fraction(next), f->source.argument, row, col);
+        if (mpq_sgn(next) != 0)
+            mpq_swap(values + i, next);
+        if (++col == cols)
+            row++, col = 0;
     }
+    if (!xm_is_shared_zero(next))
+        mpq_clear(next);
 }
 
 exm_status xm_rational_fill(exm_mat *c, xm_fraction_source source)
 {
+    xm_fractions *f = xm_fractions_of(c);
     size_t count = exm_mat_rows(c) * exm_mat_cols(c);
     XM_TRY(claim(c, count * FRACTION_BYTES));
-    xm_fractions_of(c)->values = xm_malloc(count, sizeof(mpq_t));
-    XM_TRY(xm_allocated(xm_fractions_of(c)->values));
-    xm_fractions_of(c)->count = count;
-    xm_pool_run(c->ctx->pool, count, ENTRY_NANOSECONDS, fill_some, &(filling){c, source});
+    XM_TRY(xm_allocated(f->values = xm_malloc(count, sizeof(mpq_t))));
+    f->count = count;
+    f->has_shared_zeros = true;
+    if (count > 0)
+        xm_pool_run(c->ctx->pool, count, source.get ? ENTRY_NANOSECONDS : 5, fill_some,
+                    &(filling){c, source});
     return source.get ? xm_rational_recount(c) : EXM_OK;
 }
 
-exm_status xm_rational_edit(exm_mat *m)
+exm_status xm_rational_edit_nonzeros(exm_mat *m)
 {
     drop_cleared(xm_fractions_of(m));
     return xm_fractions_of(m)->values ? EXM_OK : xm_rational_fill(m, (xm_fraction_source){0});
 }
 
-static void compute_some(const void *argument, size_t begin, size_t end, void *scratch)
+static void own_some(const void *values, size_t begin, size_t end, void *scratch)
 {
     (void)scratch;
-    const filling *f = argument;
-    size_t cols = exm_mat_cols(f->c);
     for (size_t i = begin; i < end; i++)
-        f->source.get(xm_fractions_of(f->c)->values + i, f->source.argument, i / cols, i % cols);
+        xm_own_fraction((mpq_ptr)values + i);
+}
+
+exm_status xm_rational_edit(exm_mat *m)
+{
+    xm_fractions *f = xm_fractions_of(m);
+    XM_TRY(xm_rational_edit_nonzeros(m));
+    if (f->has_shared_zeros)
+        xm_pool_run(m->ctx->pool, f->count, ENTRY_NANOSECONDS, own_some, f->values);
+    f->has_shared_zeros = false;
+    return EXM_OK;
 }
 
 exm_status xm_rational_compute(exm_mat *c, xm_fraction_source source, size_t bits)
 {
-    XM_TRY(xm_rational_edit(c));
-    XM_TRY(xm_pool_run_long(c->ctx->pool, xm_fractions_of(c)->count, xm_gcd_time((double)bits),
-                            compute_some, &(filling){c, source}));
+    XM_TRY(xm_rational_edit_nonzeros(c));
+    if (xm_fractions_of(c)->count > 0)
+        XM_TRY(xm_pool_run_long(c->ctx->pool, xm_fractions_of(c)->count, xm_gcd_time((double)bits),
+                                fill_some, &(filling){c, source}));
     return xm_rational_recount(c);
 }
 
@@ -138,8 +159,8 @@ static exm_status randomise(exm_mat *c, size_t bits, size_t length, uint64_t see
 static exm_status set(exm_mat *m, size_t row, size_t col, size_t power, const mpz_t value)
 {
     (void)power;
-    XM_TRY(xm_rational_edit(m));
-    mpq_set_z(xm_fractions_of(m)->values + row * exm_mat_cols(m) + col, value);
+    XM_TRY(xm_rational_edit_nonzeros(m));
+    mpq_set_z(xm_own_fraction(xm_fractions_of(m)->values + row * exm_mat_cols(m) + col), value);
     return EXM_OK;
 }
 
@@ -270,14 +291,17 @@ static void overwrite_some(const void *argument, size_t begin, size_t end, void 
     const overwriting *o = argument;
     xm_region r = o->region;
     mpq_ptr corner = xm_fractions_of(o->m)->values + r.row * o->m->cols + r.col;
-    for (size_t i = begin; i < end; i++)
-        mpq_set(corner + i / r.cols * o->m->cols + i % r.cols,
-                xm_fraction(o->block, i / r.cols, i % r.cols));
+    for (size_t i = begin; i < end; i++) {
+        mpq_ptr to = corner + i / r.cols * o->m->cols + i % r.cols;
+        mpq_srcptr from = xm_fraction(o->block, i / r.cols, i % r.cols);
+        if (mpq_sgn(to) != 0 || mpq_sgn(from) != 0)
+            mpq_set(xm_own_fraction(to), from);
+    }
 }
 
 static exm_status set_block(exm_mat *m, xm_region r, const exm_mat *block)
 {
-    XM_TRY(xm_rational_edit(m));
+    XM_TRY(xm_rational_edit_nonzeros(m));
     size_t added = 0, removed = 0;
     for (size_t i = 0; i < r.rows; i++) {
         for (size_t j = 0; j < r.cols; j++) {

@@ -1,7 +1,8 @@
 /* The rational storage, for Q, and the ways between them and matrices over Z.
  *
- * The entries are GMP's fractions in lowest terms, on the host. Work that is worth a device clears
- * the denominators, and is done over Z. */
+ * The entries are GMP's fractions in lowest terms, on the host. A zero may be a copy of
+ * xm_zero_fraction, which owns no memory and must not be written. Work that is worth a device
+ * clears the denominators, and is done over Z. */
 #ifndef XM_MAT_RATIONAL_RATIONAL_H
 #define XM_MAT_RATIONAL_RATIONAL_H
 
@@ -14,7 +15,7 @@ typedef struct {
     mpq_ptr values; /* by rows; none if the matrix is known to be zero */
     size_t count;
     size_t bytes; /* that they count against the host's cap */
-    bool prepared;
+    bool has_shared_zeros, prepared;
     xm_cleared *cleared[XM_SIDES]; /* kept from the last product on each side, or NULL */
 } xm_fractions;
 
@@ -31,6 +32,21 @@ static inline mpq_srcptr xm_fraction(const exm_mat *m, size_t row, size_t col)
 /* Makes sure that xm_fractions_of(m)->values holds every entry, by rows, for the caller to change.
  */
 exm_status xm_rational_edit(exm_mat *m);
+
+/* The same, but a zero may only be swapped, or be given to xm_own_fraction before it is written. */
+exm_status xm_rational_edit_nonzeros(exm_mat *m);
+
+static inline bool xm_is_shared_zero(mpq_srcptr x)
+{
+    return mpq_denref(x)->_mp_d == mpq_denref(xm_zero_fraction)->_mp_d;
+}
+
+static inline mpq_ptr xm_own_fraction(mpq_ptr x)
+{
+    if (xm_is_shared_zero(x))
+        mpq_init(x);
+    return x;
+}
 
 /* Sets `value`, which is zero, to entry (row, col) of something, in lowest terms. It is called from
  * many threads at once. */
