@@ -181,11 +181,13 @@ exm_status xm_layers_select(exm_mat *c, const exm_mat *a, const xm_selection *se
 
 enum { RUN = 256 };
 
-/* Sets bits[j] to the union of the limbs of entry (row, col + j), in all the layers of `rows` rows.
- * Returns how many of those are not zero. */
-static size_t unite_limbs(uint32_t *restrict bits, const xm_planes *planes, size_t rows, size_t row,
-                          size_t col, size_t count)
+/* Returns the unions of the limbs of `count` entries from (row, col) on, in all the layers of
+ * `rows` rows. They lie in `bits`, unless they are those of one plane. */
+static const uint32_t *unite_limbs(uint32_t *restrict bits, const xm_planes *planes, size_t rows,
+                                   size_t row, size_t col, size_t count)
 {
+    if (planes->width == 1 && planes->limb_size == sizeof *bits && planes->rows == rows)
+        return xm_address(planes, xm_at(planes, row, col), 0);
     memset(bits, 0, count * sizeof *bits);
     for (; row < planes->rows; row += rows) {
         for (size_t l = 0; l < planes->width; l++) {
@@ -198,10 +200,18 @@ static size_t unite_limbs(uint32_t *restrict bits, const xm_planes *planes, size
                     bits[j] |= ((const uint32_t *)planes->data)[at + j];
         }
     }
-    uint32_t nonzeros = 0;
-    for (size_t j = 0; j < count; j++)
-        nonzeros += bits[j] != 0;
-    return nonzeros;
+    return bits;
+}
+
+/* There is one from `at` on. */
+static size_t next_nonzero(const uint32_t *bits, size_t at, size_t count)
+{
+    static const uint32_t zeros[4];
+    while (at + 4 <= count && memcmp(bits + at, zeros, sizeof zeros) == 0)
+        at += 4;
+    while (!bits[at])
+        at++;
+    return at;
 }
 
 exm_status xm_layers_find_nonzeros(size_t *count, xm_key *keys, const exm_mat *m, xm_region r)
@@ -214,13 +224,19 @@ exm_status xm_layers_find_nonzeros(size_t *count, xm_key *keys, const exm_mat *m
     size_t found = !listed && xm_count_outliers(m) ? count_outliers_in(m, r) : 0;
     for (size_t row = r.row; (planes.width || listed) && row < r.row + r.rows; row++) {
         for (size_t col = r.col; col < r.col + r.cols; col += RUN) {
-            uint32_t bits[RUN];
+            uint32_t spare[RUN], nonzeros = 0;
             size_t length = xm_min(RUN, r.col + r.cols - col);
-            size_t in_planes = unite_limbs(bits, &planes, m->rows, row, col, length);
-            found += keys ? 0 : in_planes;
-            for (size_t j = 0; keys && (in_planes || listed) && j < length; j++)
-                if (bits[j] || (listed && xm_outliers_find(listed, row, col + j)))
-                    xm_note_nonzero(&found, keys, m, row, col + j);
+            const uint32_t *bits = unite_limbs(spare, &planes, m->rows, row, col, length);
+            for (size_t j = 0; listed && j < length; j++)
+                spare[j] = bits[j] || xm_outliers_find(listed, row, col + j);
+            bits = listed ? spare : bits;
+            for (size_t j = 0; j < length; j++)
+                nonzeros += bits[j] != 0;
+            found += keys ? 0 : nonzeros;
+            for (size_t j = 0; keys && nonzeros > 0; nonzeros--, j++) {
+                j = next_nonzero(bits, j, length);
+                xm_note_nonzero(&found, keys, m, row, col + j);
+            }
         }
     }
     *count = found;

@@ -21,11 +21,10 @@ void xm_pattern_clear(xm_pattern *p)
     xm_list_free(&p->memory[1]);
 }
 
-/* Fills in the rows from `first` on, which are those of M. */
-static exm_status add_rows(xm_pattern *p, size_t first, const exm_mat *m)
+/* Fills in the rows from `first` on, which are those of M, and have so many nonzeros. */
+static exm_status add_rows(xm_pattern *p, size_t first, const exm_mat *m, size_t count)
 {
-    size_t count, before = p->starts[first];
-    XM_TRY(exm_mat_nonzeros(&count, m));
+    size_t before = p->starts[first];
     XM_LIST(xm_key, keys, m->ctx, count);
     if (count > 0)
         XM_TRY(m->storage->find_nonzeros(&count, keys, m, xm_whole_region(m)));
@@ -45,12 +44,13 @@ exm_status xm_pattern_init(xm_pattern *p, const exm_mat *m)
     XM_TRY(exm_mat_nonzeros(&count, m));
     XM_TRY(allocate(p, m->ctx, m->rows, m->cols, count));
     if (xm_mat_is_sparse(m) || count <= BAND_ENTRIES)
-        return add_rows(p, 0, m);
+        return add_rows(p, 0, m, count);
     XM_MATRIX(band, xm_mat_blank_like(m));
     size_t size = xm_div_up(BAND_ENTRIES, m->cols);
     for (size_t first = 0; first < m->rows; first += size) {
         XM_TRY(exm_mat_get_block(&band, m, first, 0, xm_min(size, m->rows - first), m->cols));
-        XM_TRY(add_rows(p, first, &band));
+        XM_TRY(exm_mat_nonzeros(&count, &band));
+        XM_TRY(add_rows(p, first, &band, count));
     }
     return EXM_OK;
 }
