@@ -493,6 +493,40 @@ static void denominators_that_belong_to_columns(void)
     }
 }
 
+/* A prime proposes the rank, and exact elimination then either confirms it or passes it. A second
+ * prime is asked from a rank of 3 on, and past 256 bits. */
+static void low_ranks_with_wide_entries(void)
+{
+    static const size_t widths[] = {70, 240, 300, 1000};
+    EACH_CASE (i, 10 * COUNT(widths)) {
+        size_t rank = i % 5, m = random_between(5, 9), n = i % 3 ? random_between(5, 12) : m;
+        dense *a = dense_mul(dense_uniform(m, rank, widths[i / 10]), dense_uniform(rank, n, 3));
+        if (i / 5 % 2)
+            mpz_add_ui(entry(a, m - 1, n - 1), entry(a, m - 1, n - 1), XM_FIRST_PROFILE_PRIME);
+        check_system_somewhere(integer_system(a, dense_mul(a, dense_uniform(n, 2, 5))));
+    }
+}
+
+/* The contents of a run of kernel vectors are bounded together. Here each has its own, and some
+ * have a zero on top, or none but zeros. */
+static void kernel_vectors_with_unlike_contents(void)
+{
+    EACH_CASE (i, 6) {
+        enum { COLS = 40 };
+        dense *a = dense_uniform(2, COLS, (size_t[]){40, 130, 400}[i % 3]);
+        mpz_set_ui(entry(a, 0, 1), 0);
+        mpz_set_ui(entry(a, 1, 0), 0);
+        mpz_mul_ui(entry(a, 0, 0), entry(a, 0, 0), 720720);
+        for (size_t col = 2; col < COLS; col++) {
+            mpz_mul_ui(entry(a, 0, col), entry(a, 0, col), random_between(0, 16));
+            mpz_mul_ui(entry(a, 1, col), entry(a, 1, col), random_between(0, 2));
+            if (i >= 3 && col % 7 == 0)
+                mpz_set(entry(a, 0, col), entry(a, 0, 0));
+        }
+        check_system_somewhere(integer_system(a, dense_uniform(2, 1, 5)));
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const test tests[] = {
@@ -510,6 +544,8 @@ int main(int argc, char **argv)
         TEST(bounds_beyond_a_double),
         TEST(outliers),
         TEST(one_wide_row),
+        TEST(low_ranks_with_wide_entries),
+        TEST(kernel_vectors_with_unlike_contents),
         TEST(outliers_in_the_inverse),
         TEST(rational_entries),
         TEST(unrelated_denominators_widen_only_their_column),

@@ -36,8 +36,9 @@ static inline size_t xm_echelon_first_wanted(const xm_echelon *e)
     return xm_max(e->rank, xm_min(e->first_wanted, xm_echelon_cols(e)));
 }
 
-/* fraction-free.c: by Bareiss's elimination on GMP's integers. */
-exm_status xm_fraction_free_echelon(xm_echelon *e);
+/* fraction-free.c: by Bareiss's elimination on GMP's integers. It gives up, and clears *done, if
+ * the rank is above `most`. */
+exm_status xm_fraction_free_echelon(bool *done, xm_echelon *e, size_t most);
 
 /* word-echelon.c: in machine words. It gives up, and clears *done, if a minor outgrows a word or if
  * it has taken about so many nanoseconds. */

@@ -66,9 +66,9 @@ xm_solver_plan xm_plan_lifting(const exm_ctx *ctx, xm_place place, const xm_solv
  * mod a prime. */
 bool xm_prefers_fraction_free(const exm_ctx *ctx, const xm_solver_problem *problem);
 
-/* Nanoseconds for fraction-free elimination of m x n entries, which each step widens by `growth`.
- */
-double xm_fraction_free_time(const exm_ctx *ctx, size_t m, size_t n, double growth);
+/* Nanoseconds for fraction-free elimination of m x n entries, of at most that rank, which each step
+ * widens by `growth`. */
+double xm_fraction_free_time(const exm_ctx *ctx, size_t m, size_t n, size_t rank, double growth);
 
 /* ---- fraction-free.c ---- */
 

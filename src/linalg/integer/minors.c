@@ -73,7 +73,8 @@ static double bareiss_time(const job *j)
 {
     double growth = (double)j->levels[j->rank - 1].bits / (double)j->rank;
     double share = (double)j->rank / (double)xm_min(j->minors->rows, j->minors->cols);
-    return share * xm_fraction_free_time(j->ctx, j->minors->rows, j->minors->cols, growth);
+    return share *
+           xm_fraction_free_time(j->ctx, j->minors->rows, j->minors->cols, j->minors->rows, growth);
 }
 
 static exm_status by_bareiss(job *j)

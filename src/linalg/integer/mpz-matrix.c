@@ -95,24 +95,55 @@ exm_status xm_quotients_reduce(xm_quotients *x, exm_ctx *ctx)
                             &(division){&x->numerators, content});
 }
 
+/* For columns with one unit d, finds a divisor of d that the content of each divides, unless its
+ * top entry is zero. The gcd of d with the product of the other top entries is one, and is usually
+ * tiny. */
+static void bound_contents(mpz_t bound, const division *job, size_t first, size_t end)
+{
+    enum { LONG_UNIT = 4 }; /* limbs, from which a product mod d is far quicker than a gcd */
+    mpz_srcptr d = job->others + first;
+    mpz_set_ui(bound, job->x->rows > 0 && end - first > 2 && mpz_size(d) >= LONG_UNIT);
+    for (size_t j = first; j < end && mpz_sgn(bound) != 0; j++) {
+        if (mpz_sgn(job->x->values + j) != 0) {
+            mpz_mul(bound, bound, job->x->values + j);
+            mpz_tdiv_r(bound, bound, d);
+        }
+    }
+    mpz_gcd(bound, bound, d);
+}
+
+static void divide_column(const division *job, size_t j, mpz_t content)
+{
+    const xm_mpz_matrix *x = job->x;
+    if (x->rows > 0)
+        find_content(content, x->values + j, x->rows, x->cols);
+    bool divides = mpz_cmp_ui(content, 1) != 0;
+    if (divides)
+        mpz_divexact(job->others + j, job->others + j, content);
+    for (size_t i = 0; i < x->rows; i++) {
+        mpz_ptr entry = xm_mpz_at(x, i, j);
+        if (divides && mpz_sgn(entry) != 0)
+            mpz_divexact(entry, entry, content);
+        mpz_neg(entry, entry);
+    }
+}
+
 static void make_primitive(const void *argument, size_t begin, size_t end, void *scratch)
 {
+    enum { RUN = 16 };
     (void)scratch;
     const division *job = argument;
-    const xm_mpz_matrix *x = job->x;
     XM_MPZ(content);
-    for (size_t j = begin; j < end; j++) {
-        mpz_set(content, job->others + j);
-        if (x->rows > 0)
-            find_content(content, x->values + j, x->rows, x->cols);
-        bool divides = mpz_cmp_ui(content, 1) != 0;
-        if (divides)
-            mpz_divexact(job->others + j, job->others + j, content);
-        for (size_t i = 0; i < x->rows; i++) {
-            mpz_ptr entry = xm_mpz_at(x, i, j);
-            if (divides && mpz_sgn(entry) != 0)
-                mpz_divexact(entry, entry, content);
-            mpz_neg(entry, entry);
+    XM_MPZ(bound);
+    for (size_t first = begin, last; first < end; first = last + 1) {
+        for (last = first; last + 1 < xm_min(end, first + RUN) &&
+                           mpz_cmp(job->others + last + 1, job->others + first) == 0;)
+            last++;
+        bound_contents(bound, job, first, last + 1);
+        for (size_t j = first; j <= last; j++) {
+            mpz_set(content,
+                    job->x->rows > 0 && mpz_sgn(job->x->values + j) != 0 ? bound : job->others + j);
+            divide_column(job, j, content);
         }
     }
 }

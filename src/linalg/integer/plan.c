@@ -40,10 +40,10 @@ static double shared(const exm_ctx *ctx, double items, double each)
 
 /* ---- Fraction-free elimination ---- */
 
-double xm_fraction_free_time(const exm_ctx *ctx, size_t m, size_t n, double growth)
+double xm_fraction_free_time(const exm_ctx *ctx, size_t m, size_t n, size_t rank, double growth)
 {
     enum { SAMPLES = 8 };
-    size_t steps = xm_min(m, n), stride = xm_div_up(steps, SAMPLES);
+    size_t steps = xm_min(xm_min(m, n), rank + 1), stride = xm_div_up(steps, SAMPLES);
     double time = 40 * (double)m * (double)n;
     for (size_t i = stride / 2 + 1; i < steps; i += stride) {
         double bits = growth * (double)i, each = 3.2 * xm_product_time(bits, bits);
@@ -56,7 +56,7 @@ static xm_solver_plan fraction_free(const exm_ctx *ctx, const xm_solver_problem 
 {
     double n = (double)p->n, det = (double)p->bounds.det;
     double column = n * (n + 3) / 2 * xm_product_time((double)p->bounds.numerators, det / 2);
-    double time = xm_fraction_free_time(ctx, p->n, p->n + p->k, det / n);
+    double time = xm_fraction_free_time(ctx, p->n, p->n + p->k, p->n, det / n);
     return (xm_solver_plan){XM_FRACTION_FREE, XM_HOST,
                             .seconds = 1e-9 * (time + shared(ctx, (double)p->k, column))};
 }

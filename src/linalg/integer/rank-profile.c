@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/primes.h"
+#include "linalg/field/classical.h"
 #include "linalg/field/pluq.h"
 #include "linalg/orders.h"
 
@@ -61,26 +62,48 @@ static void adopt(xm_profile *s, xm_profile *next)
     *next = old;
 }
 
-static exm_status find_modulo(xm_profile *s, uint32_t prime)
+/* The factors of a nonsingular matrix are kept for lifting. */
+static exm_status factor_modulo(xm_place *place, xm_profile *s, uint32_t prime)
 {
-    xm_begin_phase(s->a->ctx, "pivots");
     XM_MATRIX(residues, xm_mat_blank_like(s->a));
     XM_TRY(xm_reduce_mod_power(&residues, s->a, prime, 1));
     residues.expendable = true;
     XM_PLUQ(f);
     XM_TRY(xm_pluq_factor(&f, &residues));
     s->rank = f.rank;
-    XM_TRY(xm_order_copy(&s->rows, f.rows, exm_mat_rows(s->a)));
-    XM_TRY(xm_order_copy(&s->cols, f.cols, exm_mat_cols(s->a)));
-    s->block.lifter.prime = prime;
-    s->rank_proved = free_rows(s) == 0 || free_cols(s) == 0;
-    s->cols_proved = free_cols(s) == 0;
-    xm_nonsingular_report(&s->block, xm_store_place(xm_mat_store(&f.packed)),
-                          "elimination mod 1 prime");
+    memcpy(s->rows, f.rows, exm_mat_rows(s->a) * sizeof *f.rows);
+    memcpy(s->cols, f.cols, exm_mat_cols(s->a) * sizeof *f.cols);
+    *place = xm_store_place(xm_mat_store(&f.packed));
     if (free_rows(s) + free_cols(s) == 0) {
         s->block.lifter.factors = f;
         f = (xm_pluq){0};
     }
+    return EXM_OK;
+}
+
+static exm_status find_modulo(xm_profile *s, uint32_t prime)
+{
+    xm_begin_phase(s->a->ctx, "pivots");
+    XM_TRY(allocate_orders(s, exm_mat_cols(s->a)));
+    xm_classical job = {XM_FOR_RANK, s->a, .prime = prime, .rows = s->rows, .cols = s->cols};
+    XM_TRY(xm_eliminate_classically(&job));
+    xm_place place = XM_HOST;
+    s->rank = job.rank;
+    if (!job.done)
+        XM_TRY(factor_modulo(&place, s, prime));
+    s->block.lifter.prime = prime;
+    s->rank_proved = free_rows(s) == 0 || free_cols(s) == 0;
+    s->cols_proved = free_cols(s) == 0;
+    xm_nonsingular_report(&s->block, place, "elimination mod 1 prime");
+    return EXM_OK;
+}
+
+static exm_status propose(xm_profile *s, uint32_t prime)
+{
+    XM_PROFILE(next, s->a);
+    next.retries = s->retries;
+    XM_TRY(find_modulo(&next, prime));
+    adopt(s, &next);
     return EXM_OK;
 }
 
@@ -113,10 +136,8 @@ static exm_status propose_again(xm_profile *s)
     do
         prime = (uint32_t)(hash = xm_random_word(hash, 0)) % top | top | 1;
     while (!xm_is_prime(prime));
-    XM_PROFILE(next, s->a);
-    next.retries = s->retries + 1;
-    XM_TRY(find_modulo(&next, prime));
-    adopt(s, &next);
+    XM_TRY(propose(s, prime));
+    s->retries++;
     return EXM_OK;
 }
 
@@ -124,20 +145,26 @@ static exm_status propose_again(xm_profile *s)
 
 typedef enum { PIVOTS, DETERMINANT, SOLUTION, ECHELON_FORM } goal;
 
+/* The bits that each of so many pivots adds to a minor. */
+static size_t growth_of(const xm_solver_problem *problem, size_t rank)
+{
+    return problem->a_bits + xm_bit_length(rank) / 2 + problem->outlier_bits / xm_max(rank, 1);
+}
+
 /* Whether GMP's elimination beats a prime and what would follow it, if A has full rank. */
 static bool gmp_is_quickest(const xm_profile *s, xm_solver_problem block, goal wanted)
 {
     exm_ctx *ctx = s->a->ctx;
     size_t m = exm_mat_rows(s->a), n = exm_mat_cols(s->a), cols = n + block.k, r = xm_min(m, n);
-    size_t growth = block.a_bits + xm_bit_length(r) / 2 + block.outlier_bits / r;
-    double time = xm_fraction_free_time(ctx, m, cols, (double)growth);
+    size_t growth = growth_of(&block, r);
+    double time = xm_fraction_free_time(ctx, m, cols, r, (double)growth);
     block.n = r, block.has_prime = true;
     block.k += wanted == ECHELON_FORM ? n - r : 0;
     if (time < XM_PIVOTS_TIME || (wanted != DETERMINANT && block.k == 0))
         return time < XM_PIVOTS_TIME;
     block.bounds =
         (xm_bounds){r * growth, block.k ? r * growth + block.b_bits : 0, growth, block.b_bits};
-    return time - xm_fraction_free_time(ctx, r, r + block.k, (double)growth) < XM_PIVOTS_TIME &&
+    return time - xm_fraction_free_time(ctx, r, r + block.k, r, (double)growth) < XM_PIVOTS_TIME &&
            xm_prefers_fraction_free(ctx, &block);
 }
 
@@ -150,25 +177,41 @@ static double time_for_words(const xm_echelon *e)
            xm_pool_shared_time(e->a->ctx->pool, m * n * (8 + 0.02 * fmin(m, n)));
 }
 
-static exm_status eliminate_exactly(bool *done, xm_echelon *e, xm_profile *s, goal wanted)
+/* Whether it beats a certificate of the rank that a prime has proposed. */
+static bool gmp_is_quickest_at_rank(const xm_profile *s, const xm_solver_problem *problem)
 {
+    const double certificate = 3 * XM_PIVOTS_TIME;
+    size_t m = exm_mat_rows(s->a), n = exm_mat_cols(s->a) + problem->k;
+    return !s->rank_proved &&
+           xm_fraction_free_time(s->a->ctx, m, n, s->rank, (double)growth_of(problem, s->rank)) <
+               certificate;
+}
+
+/* The pivots go to `next`. If a prime is needed to decide, its own go to s. */
+static exm_status eliminate_exactly(bool *done, xm_echelon *e, xm_profile *next, xm_profile *s,
+                                    goal wanted)
+{
+    enum { FEW_ENTRIES = 1024 };
     xm_solver only = s->a->ctx->overrides.solver;
     xm_solver_problem problem;
     XM_TRY(xm_describe_problem(&problem, e->a, e->b));
-    XM_TRY(allocate_orders(s, xm_echelon_cols(e)));
-    e->rows = s->rows, e->cols = s->cols;
+    XM_TRY(allocate_orders(next, xm_echelon_cols(e)));
+    e->rows = next->rows, e->cols = next->cols;
     e->any_rows = wanted != PIVOTS; /* which LU takes for its own */
     if (!only)
         XM_TRY(xm_word_echelon(done, e, time_for_words(e)));
     if (*done) {
-        xm_nonsingular_report(&s->block, XM_HOST, XM_FRACTION_FREE_NAME " in machine words");
+        xm_nonsingular_report(&next->block, XM_HOST, XM_FRACTION_FREE_NAME " in machine words");
         return EXM_OK;
     }
-    *done = only ? only == XM_FRACTION_FREE : gmp_is_quickest(s, problem, wanted);
-    if (!*done)
+    xm_nonsingular_report(&next->block, XM_HOST, XM_FRACTION_FREE_NAME);
+    if (only ? only == XM_FRACTION_FREE : gmp_is_quickest(s, problem, wanted))
+        return xm_fraction_free_echelon(done, e, SIZE_MAX);
+    if (only || exm_mat_rows(s->a) * exm_mat_cols(s->a) > FEW_ENTRIES)
         return EXM_OK;
-    xm_nonsingular_report(&s->block, XM_HOST, XM_FRACTION_FREE_NAME);
-    return xm_fraction_free_echelon(e);
+    XM_TRY(propose(s, XM_FIRST_PROFILE_PRIME));
+    return gmp_is_quickest_at_rank(s, &problem) ? xm_fraction_free_echelon(done, e, s->rank)
+                                                : EXM_OK;
 }
 
 /* Sets *done if s had no pivots and exact elimination was quick. Then the pivots are proved, and x
@@ -182,7 +225,7 @@ static exm_status try_exactly(bool *done, xm_quotients *x, xm_profile *s, goal w
     XM_PROFILE(next, s->a);
     xm_echelon e = {s->a, b, wanted == SOLUTION ? exm_mat_cols(s->a) : 0, .minor = x->denominator,
                     .entries = wanted >= SOLUTION ? &x->numerators : NULL};
-    XM_TRY(eliminate_exactly(done, &e, &next, wanted));
+    XM_TRY(eliminate_exactly(done, &e, &next, s, wanted));
     s->tried_exactly = !*done;
     if (!*done)
         return EXM_OK;
@@ -206,16 +249,19 @@ exm_status xm_profile_propose(xm_profile *s)
     bool done;
     XM_QUOTIENTS(x);
     XM_TRY(try_exactly(&done, &x, s, PIVOTS, NULL));
-    if (s->rows)
-        return EXM_OK;
-    XM_PROFILE(first, s->a);
-    XM_TRY(find_modulo(&first, XM_FIRST_PROFILE_PRIME));
-    adopt(s, &first);
-    return EXM_OK;
+    return s->rows ? EXM_OK : propose(s, XM_FIRST_PROFILE_PRIME);
 }
 
 /* Computes an answer from the present pivots, and clears *holds if it finds them to be wrong. */
 typedef exm_status question(bool *holds, xm_profile *s, void *answer);
+
+/* Wide entries make a certificate cost as much as many primes. So a rank that is not full is
+ * checked by another prime first. */
+static bool deserves_second_prime(const xm_profile *s)
+{
+    return !s->rank_proved && s->retries == 0 && s->rank > 2 &&
+           (xm_mat_outliers(s->a)->count > 0 || xm_mat_store(s->a)->bits > XM_NO_OUTLIER_BITS);
+}
 
 /* Answers the question, with new pivots for as long as its certificate fails. */
 static exm_status ask(xm_profile *s, question *q, void *answer)
@@ -223,6 +269,8 @@ static exm_status ask(xm_profile *s, question *q, void *answer)
     XM_TASK(task, &s->a->ctx->progress, 100);
     XM_TRY(xm_task_step(&task, 1));
     XM_TRY(xm_profile_propose(s));
+    if (deserves_second_prime(s))
+        XM_TRY(propose_again(s));
     for (;;) {
         bool holds = true;
         XM_TRY(xm_task_step(&task, 99));
