@@ -2,6 +2,7 @@
 #include "flint/job.h"
 #include "linalg/call.h"
 #include "linalg/integer/verbs.h"
+#include "linalg/orders.h"
 
 typedef struct {
     const xm_flint_job *job;
@@ -90,6 +91,42 @@ static exm_status find_nullspace(work *w)
     return w->value > w->job->c.cols ? xm_flint_refuse_basis(w->job, w->value) : EXM_OK;
 }
 
+/* The nullspace of a flat matrix mod a prime is nearly all an identity. So only its other rows are
+ * made, from the echelon form, and go straight to their places. */
+static exm_status save_flat_nullspace(work *w)
+{
+    const xm_flint_job *job = w->job;
+    size_t n = job->a.cols, rank;
+    XM_ORDER(cols, n);
+    XM_TRY(exm_mat_pivots(cols, &rank, &w->c));
+    xm_order_complete(cols, rank, n);
+    if (n - rank > job->c.cols)
+        return xm_flint_refuse_basis(job, n - rank);
+    XM_TRY(xm_mat_gather(&w->c, &w->c, NULL, rank, cols + rank, n - rank));
+    XM_TRY(exm_mat_neg(&w->c, &w->c));
+    XM_TRY(xm_bring_to_host(&w->c));
+    char **rows = xm_malloc(rank + 1, sizeof *rows);
+    XM_TRY(xm_allocated(rows));
+    XM_FINALLY(list, free, rows);
+    for (size_t i = 0; i < rank; i++)
+        rows[i] = xm_view_entry(&job->c, cols[i], 0);
+
+    xm_view_zero(&job->c, 0);
+    for (size_t j = 0; j < n - rank; j++)
+        *(long *)xm_view_entry(&job->c, cols[rank + j], j) = 1;
+    *job->call->count = (long)(n - rank);
+    return xm_view_save(&(xm_view){job->c.flint, job->c.type, rank, n - rank, .row_pointers = rows},
+                        &w->c);
+}
+
+static bool wants_flat_nullspace(const xm_flint_job *job)
+{
+    enum { LEAST_COLS = 64, FLATNESS = 4 };
+    return job->call->operation == XM_FLINT_NULLSPACE &&
+           (job->a.type == XM_NMOD || job->a.type == XM_FMPZ_MOD) && !job->ring->unpacked &&
+           job->a.rows > 0 && job->a.cols >= xm_max(LEAST_COLS, FLATNESS * job->a.rows);
+}
+
 /* Over Z[x] the result is over Q[x], and is written as integers over one denominator. */
 static exm_status find_basis(work *w)
 {
@@ -168,6 +205,11 @@ exm_status xm_flint_algebra(const xm_flint_job *job)
     if (!cleared) {
         XM_TRY(load(&w.a, job, &job->a));
         XM_TRY(load(&w.b, job, &job->b));
+    }
+    if (wants_flat_nullspace(job)) {
+        exm_status status = exm_mat_rref(&w.c, NULL, &w.a);
+        if (status != EXM_UNDEFINED) /* which is for a ring that is no field */
+            return status == EXM_OK ? save_flat_nullspace(&w) : status;
     }
     bool over_z = cleared || (job->a.type == XM_FMPZ && job->call->c && !is_empty);
     exm_status status =

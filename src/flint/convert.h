@@ -27,6 +27,22 @@ static inline xm_view xm_view_block(xm_view view, size_t row, size_t rows, size_
     return view;
 }
 
+/* Makes one row of a view and of its planes, if neither has gaps between its rows. A conversion
+ * pays for each row as much as for dozens of entries. */
+static inline void xm_join_rows(xm_view *view, xm_planes *planes)
+{
+    char *first = xm_view_entry(view, 0, 0);
+    size_t bytes = view->cols * xm_flint_entry_size(view->type);
+    bool joins = planes->row_stride == view->cols && (view->row_pointers || view->stride == bytes);
+    for (size_t i = 1; joins && view->row_pointers && i < view->rows; i++)
+        joins = view->row_pointers[i] == first + i * bytes;
+    if (!joins)
+        return;
+    *view = xm_view_of_row(view->flint, view->type, first, view->rows * view->cols);
+    planes->rows = 1;
+    planes->cols = planes->row_stride = view->cols;
+}
+
 /* ---- load.c ---- */
 
 /* Fills a blank matrix that has the view's shape and ring, at `place` if it can. */

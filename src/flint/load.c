@@ -66,6 +66,22 @@ static void pack_piece(const void *argument, const xm_planes *piece, size_t row,
     pack_run(l, piece, xm_view_entry(l->view, row, col));
 }
 
+/* The residues of an fmpz_mod_mat are centred by GMP, which may allocate. */
+static exm_status pack_integers(xm_store *store, xm_place place, size_t bits, loading l)
+{
+    xm_view view = *l.view;
+    l.view = &view;
+    const xm_visitor pieces = {pack_piece, &l};
+    xm_visitor pack = view.type == XM_FMPZ_MOD ? pieces : xm_as_kernel(&pieces);
+    if (place != XM_HOST)
+        return xm_store_pack(store, place, bits, pack);
+    xm_planes planes;
+    XM_TRY(xm_store_allocate(&planes, store, XM_HOST, bits));
+    xm_join_rows(&view, &planes);
+    xm_visit(store->ctx->pool, &planes, pack);
+    return EXM_OK;
+}
+
 static mpz_srcptr integer_at(mpz_t spare, const void *view, size_t row, size_t col)
 {
     xm_fmpz f = *(const xm_fmpz *)xm_view_entry(view, row, col);
@@ -171,11 +187,8 @@ static exm_status load_integers(exm_mat *m, const xm_view *view, xm_place place)
     for (size_t bits = guess_width(view, m->ring); bits > 0;) {
         atomic_size_t widest = SIZE_MAX;
         loading l = {view, m->ring, .widest = &widest};
-        xm_visitor pack = {pack_piece, &l};
-        bool reduces_by_gmp = view->type == XM_FMPZ_MOD;
         exm_status status = is_poly ? pack_polynomials(xm_mat_store(m), bits, &l)
-                                    : xm_store_pack(xm_mat_store(m), place, bits,
-                                                    reduces_by_gmp ? pack : xm_as_kernel(&pack));
+                                    : pack_integers(xm_mat_store(m), place, bits, l);
         if (xm_retries_at(XM_HOST, &place, status))
             return load_integers(m, view, place);
         XM_TRY(status);

@@ -55,11 +55,25 @@ static void unpack_piece(const void *argument, const xm_planes *piece, size_t ro
     xm_unpack_numbers(entries, piece, s->view, s->m->ring);
 }
 
+static exm_status save_planes(saving s)
+{
+    xm_store *store = xm_mat_store(s.m);
+    xm_view view = *s.view;
+    s.view = &view;
+    const xm_visitor pieces = {unpack_piece, &s};
+    xm_visitor unpack = view.type == XM_NMOD ? xm_as_kernel(&pieces) : pieces;
+    if (!store->blocks[XM_HOST].data)
+        return xm_store_unpack(store, unpack);
+    xm_planes planes;
+    XM_TRY(xm_store_read(&planes, store, XM_HOST));
+    xm_join_rows(&view, &planes);
+    xm_visit(store->ctx->pool, &planes, unpack);
+    return EXM_OK;
+}
+
 static exm_status save_integers(const saving *s)
 {
-    xm_visitor unpack = {unpack_piece, s};
-    XM_TRY(xm_store_unpack(xm_mat_store(s->m),
-                           s->view->type == XM_NMOD ? xm_as_kernel(&unpack) : unpack));
+    XM_TRY(save_planes(*s));
     mpz_t lifted;
     mpz_init(lifted);
     XM_EACH_OUTLIER (o, xm_mat_outliers(s->m)) {
@@ -282,6 +296,21 @@ static void zero_polynomials(const xm_view *view, size_t first)
     }
 }
 
+/* Stretches that are zero already are only read, so that untouched pages stay so. */
+static void zero_numbers(long *numbers, size_t count, const xm_view *view)
+{
+    enum { STRETCH = 64 };
+    static const long zeros[STRETCH];
+    for (size_t at = 0; at < count; at += STRETCH) {
+        size_t length = xm_min(STRETCH, count - at);
+        if (memcmp(numbers + at, zeros, length * sizeof *zeros) == 0)
+            continue;
+        for (size_t j = at; j < at + length && view->type != XM_NMOD; j++)
+            xm_fmpz_zero(view->flint, numbers + j);
+        memset(numbers + at, 0, length * sizeof *zeros);
+    }
+}
+
 void xm_view_zero(const xm_view *view, size_t first)
 {
     if (xm_view_has_layers(view)) {
@@ -290,13 +319,8 @@ void xm_view_zero(const xm_view *view, size_t first)
     }
     size_t words = (view->cols - first) * (view->type == XM_FMPQ ? 2 : 1);
     for (size_t i = 0; i < view->rows && words > 0; i++) {
-        long *row = xm_view_entry(view, i, first), any = 0;
-        for (size_t j = 0; j < words; j++)
-            any |= row[j];
-        for (size_t j = 0; j < words && any && view->type != XM_NMOD; j++)
-            xm_fmpz_zero(view->flint, row + j);
-        if (any && view->type == XM_NMOD)
-            memset(row, 0, words * sizeof *row);
+        long *row = xm_view_entry(view, i, first);
+        zero_numbers(row, words, view);
         for (size_t j = 1; j < words && view->type == XM_FMPQ; j += 2)
             row[j] = 1;
     }

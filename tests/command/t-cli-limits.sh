@@ -3,6 +3,7 @@
 # shellcheck source=tests/harness/command.sh
 . "$(dirname "$0")/../harness/command.sh"
 export EXACTMAT_DEVICE=cpu EXACTMAT_THREADS=1
+export OPENBLAS_NUM_THREADS=1 # FLINT may bring it, and its threads reserve much address space
 
 # The system's limit also binds what the cap does not count. A sanitizer cannot start under it.
 # shellcheck disable=SC3045 # every shell in use has -v

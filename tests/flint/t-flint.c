@@ -527,6 +527,18 @@ static void check_nullspace(const specimen *a, slong rank)
     EXPECT(flints_rank(KEEP(specimen_window(x, 0, nullity, a->cols, rank))) == 0);
 }
 
+/* Mod a prime, these are written from the echelon form: on both sides of each bound on the shape.
+ */
+static void nullspaces_of_flat_matrices(void)
+{
+    static const slong shapes[][3] = {{3, 63, 2}, {3, 64, 3}, {17, 67, 9}, {17, 68, 9}, {5, 90, 0}};
+    EACH_CASE (i, COUNT(fields) * COUNT(shapes)) {
+        const slong *shape = shapes[i % COUNT(shapes)];
+        specimen *a = matrix_of_rank(fields + i / COUNT(shapes), shape[0], shape[1], shape[2]);
+        check_nullspace(a, flints_rank(a));
+    }
+}
+
 static void echelon_forms(void)
 {
     EACH_CASE (i, COUNT(fields)) {
@@ -640,6 +652,7 @@ int main(int argc, char **argv)
         TEST(broken_contracts),
         TEST(another_flint),
         TEST(echelon_forms),
+        TEST(nullspaces_of_flat_matrices),
         TEST(square_systems),
         TEST(other_systems),
     };
