@@ -11,6 +11,9 @@
 
 enum { GROUP = 16 }; /* the most members: a cache line of a plane */
 
+/* From so many terms on, a dot product takes half the multiplications ("paired terms"). */
+enum { LEAST_PAIRED = 12 };
+
 typedef struct {
     xm_planes a, b;
     xm_planes c, r; /* the product or the quotient, and the remainder */
@@ -19,6 +22,8 @@ typedef struct {
     xm_word_modulus mod;  /* n is 0 if nothing is reduced */
     xm_word_sum bias;     /* a multiple of n that no dot product exceeds in magnitude */
     xm_limb_modulus limb; /* the same n if twice the bias fits a word, and else 0 */
+    bool sums_fit;        /* twice the bias fits two words */
+    bool pairs;           /* a group's words are followed by their sums of pairs */
     const size_t *lengths;
     atomic_bool *defined;
 } word_batch;
@@ -81,6 +86,24 @@ double xm_word_batch_mul_seconds(const xm_store *a, const xm_store *b, const exm
 
 /* ---- Groups ---- */
 
+/* With one to spare, for the sum past the last; and even, so that the sums are aligned. */
+static size_t words_in_group(const word_batch *job)
+{
+    return xm_round_up(job->group * (job->a.rows + job->b.rows) + 1, 2);
+}
+
+/* Entry i is w[i - 2] w[i - 1] + w[i - 4] w[i - 3] + ... mod 2^128. Only differences within one
+ * polynomial are used. */
+static xm_double_word *sums_of_pairs(const word_batch *job, int64_t *words)
+{
+    return (xm_double_word *)(words + words_in_group(job));
+}
+
+XM_INLINE void add_pair(xm_double_word *sums, const int64_t *words, size_t i)
+{
+    sums[i] = sums[i - 2] + (xm_double_word)((__int128)words[i - 2] * words[i - 1]);
+}
+
 /* The second operand of each dot product is B; the first has `bits` bits. */
 static exm_status run(word_batch *job, xm_loop_body *body, xm_store *a, xm_store *b, size_t bits,
                       const exm_ring *ring)
@@ -95,6 +118,10 @@ static exm_status run(word_batch *job, xm_loop_body *body, xm_store *a, xm_store
             xm_word_sum_add(&job->bias, job->mod.n, job->mod.n / 4 + 1);
         if (ring->bits < 32 && job->bias.low >> 63 == 0)
             job->limb = xm_limb_modulus_of(job->mod.n);
+        job->sums_fit = job->bias.carries == 0 && job->bias.low >> 127 == 0;
+        job->pairs = job->sums_fit && !job->limb.n && !job->slot &&
+                     xm_min(job->a.rows, job->b.rows) >= 2 * LEAST_PAIRED &&
+                     3 * sizeof(int64_t) * words_in_group(job) <= XM_SCRATCH_SIZE;
     }
     return (job->slot ? xm_pool_run_long : xm_pool_run_long_kernel)(
         a->ctx->pool, xm_div_up(job->a.cols, job->group),
@@ -111,20 +138,106 @@ static size_t gather_group(int64_t *words, const word_batch *job, size_t first)
         xm_gather_words(words + a.rows - 1 - i, step, &a, i);
     for (size_t i = 0; i < b.rows; i++)
         xm_gather_words(words + a.rows + i, step, &b, i);
+    if (job->pairs) {
+        xm_double_word *sums = sums_of_pairs(job, words);
+        sums[0] = sums[1] = 0;
+        for (size_t i = 2; i <= count * step; i++)
+            add_pair(sums, words, i);
+    }
     return count;
 }
 
-XM_INLINE uint64_t dot_mod(const word_batch *job, const int64_t *x, const int64_t *y, size_t count)
+/* ---- Dot products ---- */
+
+/* One for each of some members, of so many terms from the words x and y of the group on. */
+typedef struct {
+    size_t x, y, terms, members;
+} dots;
+
+/* Sums mod 2^128. Apart from their caller, these two have registers enough. */
+__attribute__((noinline)) static void add_terms(xm_double_word *sums, const int64_t *words,
+                                                size_t step, dots d)
 {
-    if (!job->limb.n) {
-        xm_word_sum sum = xm_signed_dot(job->bias, x, y, count, job->run);
-        return xm_word_sum_mod(&sum, &job->mod);
+    const int64_t *x = words + d.x, *y = words + d.y;
+    for (size_t e = 0; e < d.members; e++, x += step, y += step) {
+        __int128 sum = 0;
+#pragma GCC unroll 2
+        for (size_t i = 0; i < d.terms; i++)
+            sum += (__int128)x[i] * y[i];
+        sums[e] = (xm_double_word)sum;
     }
-    uint64_t sum = (uint64_t)job->bias.low;
+}
+
+__attribute__((noinline)) static void add_paired_terms(xm_double_word *sums, const int64_t *words,
+                                                       const xm_double_word *pairs, size_t step,
+                                                       dots d)
+{
+    size_t even = d.terms / 2 * 2;
+    for (size_t e = 0; e < d.members; e++, words += step, pairs += step) {
+        const int64_t *x = words + d.x, *y = words + d.y;
+        xm_double_word sum = pairs[d.x] - pairs[d.x + even] + pairs[d.y] - pairs[d.y + even];
+#pragma GCC unroll 2
+        for (size_t i = 0; i < even; i += 2)
+            sum += (xm_double_word)((__int128)(x[i] + y[i + 1]) * (x[i + 1] + y[i]));
+        sums[e] = sum + (even < d.terms ? (xm_double_word)((__int128)x[even] * y[even]) : 0);
+    }
+}
+
+XM_INLINE void dots_mod(uint64_t *restrict results, const word_batch *job, int64_t *words, dots d)
+{
+    const xm_word_modulus mod = job->mod;
+    const xm_word_sum bias = job->bias;
+    const size_t step = job->a.rows + job->b.rows;
+    const int64_t *x = words + d.x, *y = words + d.y;
+    if (job->limb.n) {
+        for (size_t e = 0; e < d.members; e++, x += step, y += step) {
+            uint64_t sum = (uint64_t)bias.low;
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        sum += (uint64_t)(x[i] * y[i]);
-    return xm_limb_mod(sum, &job->limb);
+            for (size_t i = 0; i < d.terms; i++)
+                sum += (uint64_t)(x[i] * y[i]);
+            results[e] = xm_limb_mod(sum, &job->limb);
+        }
+    } else if (job->sums_fit) {
+        xm_double_word sums[GROUP];
+        if (job->pairs && d.terms >= LEAST_PAIRED)
+            add_paired_terms(sums, words, sums_of_pairs(job, words), step, d);
+        else
+            add_terms(sums, words, step, d);
+        bool is_short = bias.low >> 63 < mod.n; /* so that one division reduces any sum */
+        for (size_t e = 0; e < d.members; e++)
+            results[e] = is_short ? xm_word_mod(bias.low + sums[e], &mod)
+                                  : xm_word_sum_mod(&(xm_word_sum){bias.low + sums[e], 0}, &mod);
+    } else {
+        for (size_t e = 0; e < d.members; e++, x += step, y += step) {
+            xm_word_sum sum = xm_signed_dot(bias, x, y, d.terms, job->run);
+            results[e] = xm_word_sum_mod(&sum, &mod);
+        }
+    }
+}
+
+/* A group's results lie a row apart, which the processor does not foresee. */
+enum { AHEAD = 3 };
+
+XM_INLINE void fetch_ahead(const xm_planes *c, size_t row, size_t col)
+{
+    for (size_t l = 0; row < c->rows && l < c->width; l++)
+        __builtin_prefetch(xm_address(c, xm_at(c, row, col), l), 1);
+}
+
+/* Sets neighbouring entries to residues, which are left centred. */
+XM_INLINE void store_residues(xm_planes c, size_t at, uint64_t *restrict x, size_t count,
+                              const xm_word_modulus *mod)
+{
+    for (size_t e = 0; e < count; e++)
+        x[e] = (uint64_t)xm_word_centre(x[e], mod);
+    if (c.width == 2) {
+        uint32_t *low = (uint32_t *)c.data + at, *high = low + c.plane_stride;
+        for (size_t e = 0; e < count; e++)
+            low[e] = (uint32_t)x[e], high[e] = (uint32_t)(x[e] >> 32);
+    } else {
+        for (size_t e = 0; e < count; e++)
+            xm_set_signed_word(&c, at + e, (int64_t)x[e]);
+    }
 }
 
 /* ---- Products ---- */
@@ -137,16 +250,19 @@ static void multiply_groups(const void *argument, size_t begin, size_t end, void
         size_t count = gather_group(scratch, &job, first);
         for (size_t power = 0; power < job.c.rows; power++) {
             size_t i = xm_min(power, length - 1), j = power - i; /* the first pair */
-            size_t terms = xm_min(i + 1, job.b.rows - j), at = xm_at(&job.c, power, first);
-            const int64_t *member = scratch;
-            for (size_t e = 0; e < count; e++, member += step) {
-                const int64_t *x = member + length - 1 - i, *y = member + length + j;
-                if (job.mod.n)
-                    xm_set_signed_word(&job.c, at + e,
-                                       xm_word_centre(dot_mod(&job, x, y, terms), &job.mod));
-                else
-                    xm_set_sum(&job.c, at + e, xm_signed_dot(job.bias, x, y, terms, job.run));
+            dots d = {length - 1 - i, length + j, xm_min(i + 1, job.b.rows - j), count};
+            size_t at = xm_at(&job.c, power, first);
+            fetch_ahead(&job.c, power + AHEAD, first);
+            if (job.mod.n) {
+                uint64_t residues[GROUP];
+                dots_mod(residues, &job, scratch, d);
+                store_residues(job.c, at, residues, count, &job.mod);
+                continue;
             }
+            const int64_t *member = scratch;
+            for (size_t e = 0; e < count; e++, member += step)
+                xm_set_sum(&job.c, at + e,
+                           xm_signed_dot(job.bias, member + d.x, member + d.y, d.terms, job.run));
         }
     }
 }
@@ -231,26 +347,42 @@ static bool invert_leading(uint64_t *inverses, const word_batch *job, size_t fir
     return true;
 }
 
+/* Some members of a group whose divisors have one degree. */
+typedef struct {
+    size_t start, index, count; /* their first word in the group, and column in the batch */
+    const uint64_t *inverses;
+} alike;
+
 /* Subtracts from the i-th highest coefficient of A what the quotient so far gives there. A term of
  * the quotient takes that coefficient's place. */
-XM_INLINE void divide_step(const word_batch *job, int64_t *a, size_t i, size_t index,
-                           uint64_t inverse)
+XM_INLINE void divide_step(const word_batch *job, int64_t *words, alike m, size_t i)
 {
     const xm_word_modulus *mod = &job->mod;
-    size_t degree = job->lengths[index] - 1, power = job->a.rows - 1 - i;
+    size_t length = job->a.rows, step = length + job->b.rows;
+    size_t degree = job->lengths[m.index] - 1, power = length - 1 - i;
     if (power < degree && job->r.width == 0)
         return;
-    size_t first = i - xm_min(i, degree),
-           end = xm_min(i, job->a.rows - xm_min(degree, job->a.rows));
-    const int64_t *b = a + job->a.rows + (degree - (i - first));
-    uint64_t x = xm_word_sub(xm_word_lift((uint64_t)a[i], mod),
-                             dot_mod(job, a + first, b, end - first), mod);
+    size_t first = i - xm_min(i, degree), end = xm_min(i, length - xm_min(degree, length));
+    uint64_t x[GROUP];
+    fetch_ahead(power < degree ? &job->r : &job->c, power - (power < degree ? 0 : degree) - AHEAD,
+                m.index);
+    dots_mod(
+        x, job, words,
+        (dots){m.start + first, m.start + length + degree - (i - first), end - first, m.count});
+    for (size_t e = 0, at = m.start + i; e < m.count; e++, at += step)
+        x[e] = xm_word_sub(xm_word_lift((uint64_t)words[at], mod), x[e], mod);
     if (power < degree) {
-        xm_set_signed_word(&job->r, xm_at(&job->r, power, index), xm_word_centre(x, mod));
-    } else {
-        x = job->limb.n ? xm_limb_mod(x * inverse, &job->limb) : xm_word_mul(x, inverse, mod);
-        a[i] = xm_word_centre(x, mod);
-        xm_set_signed_word(&job->c, xm_at(&job->c, power - degree, index), a[i]);
+        store_residues(job->r, xm_at(&job->r, power, m.index), x, m.count, mod);
+        return;
+    }
+    for (size_t e = 0; e < m.count; e++)
+        x[e] = job->limb.n ? xm_limb_mod(x[e] * m.inverses[e], &job->limb)
+                           : xm_word_mul(x[e], m.inverses[e], mod);
+    store_residues(job->c, xm_at(&job->c, power - degree, m.index), x, m.count, mod);
+    for (size_t e = 0, at = m.start + i; e < m.count; e++, at += step) {
+        words[at] = (int64_t)x[e];
+        if (job->pairs && i > 0 && i + 1 < length)
+            add_pair(sums_of_pairs(job, words), words, at + 1);
     }
 }
 
@@ -265,9 +397,12 @@ static void divide_groups(const void *argument, size_t begin, size_t end, void *
             *job.defined = false;
             return;
         }
-        for (size_t i = 0; i < job.a.rows; i++)
-            for (size_t e = 0; e < count; e++)
-                divide_step(&job, (int64_t *)scratch + e * step, i, first + e, inverses[e]);
+        for (size_t e = 0, next = 1; e < count; e = next++) {
+            while (next < count && job.lengths[first + next] == job.lengths[first + e])
+                next++;
+            for (size_t i = 0; i < job.a.rows; i++)
+                divide_step(&job, scratch, (alike){e * step, first + e, next - e, inverses + e}, i);
+        }
     }
 }
 

@@ -250,7 +250,7 @@ static void word_moduli_at_their_bounds(void)
                                          "2^30",     "(2^31-1)", "2^31",     "(2^31+1)", "2^32",
                                          "(2^32+1)", "(2^61-1)", "(2^62+1)", "2^63",     "(2^63+1)",
                                          "(2^64-1)", "2^64"};
-    static const size_t lengths[] = {1, 4, 16, 17, 32};
+    static const size_t lengths[] = {1, 4, 16, 17, 23, 24, 31, 32};
     EACH_CASE (i, COUNT(moduli) * COUNT(lengths)) {
         char spec[64];
         snprintf(spec, sizeof spec, "Z/%s[x]", moduli[i / COUNT(lengths)]);
