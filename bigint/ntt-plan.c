@@ -18,8 +18,7 @@ static double limbs_for(size_t bits)
 /* Of the result. */
 static double coefficients(const xm_ntt_problem *p)
 {
-    return (double)p->members * (double)p->m * (double)p->n *
-           (double)(p->a_length + p->b_length - 1);
+    return (double)p->members * (double)p->m * (double)p->n * (double)xm_ntt_result_length(p);
 }
 
 /* ---- Chunks and primes ---- */
@@ -70,7 +69,7 @@ static void cut_into_pieces(xm_ntt_plan *plan, const xm_ntt_problem *p, unsigned
     size_t b = points_in(plan, p->b_length, plan->b_chunks);
     size_t room = size + 1 - xm_min(xm_min(a, b), size / 2);
     plan->levels = levels;
-    plan->step = a + b - 1 <= size ? size : room - room % XM_NTT_RUN;
+    plan->step = a + b - 1 <= size || p->cyclic ? size : room - room % XM_NTT_RUN;
     plan->a_pieces = xm_div_up(a, plan->step);
     plan->b_pieces = xm_div_up(b, plan->step);
 }
@@ -167,7 +166,7 @@ static void price(xm_ntt_plan *plan, const xm_ntt_problem *p, const xm_target *t
     double rows = tiles(p->m, plan->m), cols = tiles(p->n, plan->n), cuts = tiles(p->k, plan->k);
     double a = m * k * cols * members;
     double b = k * n * (cuts > 1 ? rows : 1) * (p->shared_b ? 1 : members);
-    size_t length = p->a_length + p->b_length - 1, pieces = plan->a_pieces + plan->b_pieces - 1;
+    size_t length = xm_ntt_result_length(p), pieces = plan->a_pieces + plan->b_pieces - 1;
 
     double work = a * price_entry(plan, p, target, plan->a_pieces, p->a_length, plan->a_chunks,
                                   p->a_bits, 2 * xm_min(plan->chunk, xm_limbs_for(p->a_bits)));
@@ -232,7 +231,8 @@ void xm_ntt_plan_product(xm_ntt_plan *plan, const xm_ntt_problem *p, const xm_ta
     size_t widest = xm_min(XM_NTT_LIMBS, chunks_in(xm_max(p->a_bits, p->b_bits), 1));
     *plan = (xm_ntt_plan){.seconds = INFINITY};
     for (size_t chunk = p->chunk ? xm_min(p->chunk, widest) : widest; chunk > 0; chunk--) {
-        if (!cut_into_chunks(&trial, p, chunk))
+        if (!cut_into_chunks(&trial, p, chunk) ||
+            (p->cyclic && trial.a_chunks + trial.b_chunks > 2))
             continue;
         try_lengths(plan, &trial, p, target);
         if (p->chunk)

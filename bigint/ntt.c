@@ -172,7 +172,7 @@ exm_status xm_ntt_run(exm_ctx *ctx, xm_place place, const xm_ntt_plan *plan,
         .problem = problem,
         .plan = plan,
         .ntt = {NULL, (unsigned)plan->primes, plan->levels, plan->chunk, slots, plan->step, NULL},
-        .c = entries_of(c, problem->a_length + problem->b_length - 1, slots, plan->chunk),
+        .c = entries_of(c, xm_ntt_result_length(problem), slots, plan->chunk),
         .a =
             entries_of(a, problem->a_length, plan->a_chunks, limbs_in_chunk(plan, problem->a_bits)),
         .b =

@@ -17,6 +17,8 @@ typedef struct {
     const exm_ring *ring;  /* of the coefficients: Z, or Z/n with n > 1 */
     bool gram;             /* the store of A holds its transpose; there is one member */
     bool shared_b;         /* B has one member, which serves all */
+    bool cyclic; /* C is reduced mod x^(2^levels) - 1, where `levels` is given and holds both
+                    lengths */
     unsigned threads;
     size_t workspace; /* bytes; 0 for the usual limit */
 
@@ -24,6 +26,11 @@ typedef struct {
     size_t chunk; /* or the largest below it that the primes allow */
     unsigned levels;
 } xm_ntt_problem;
+
+static inline size_t xm_ntt_result_length(const xm_ntt_problem *p)
+{
+    return p->cyclic ? (size_t)1 << p->levels : p->a_length + p->b_length - 1;
+}
 
 typedef struct {
     size_t chunk;              /* limbs: coefficients are cut into chunks of this many */
@@ -43,7 +50,7 @@ typedef struct {
 } xm_ntt_plan;
 
 /* The fastest plan for a target. A pure function, which takes any problem, in a few microseconds.
- */
+ * The time is infinite for a cyclic product whose coefficients must be cut. */
 void xm_ntt_plan_product(xm_ntt_plan *plan, const xm_ntt_problem *problem, const xm_target *target);
 
 /* Whether each sequence of A is multiplied by just one of B, in a short transform. A back end's
@@ -54,7 +61,7 @@ static inline bool xm_ntt_is_convolution(const xm_ntt_plan *plan, const xm_ntt_p
            plan->levels <= XM_NTT_TILE_LEVELS;
 }
 
-/* C = A B, of a_length + b_length - 1 coefficients, on views at a place. It is not reduced: C takes
+/* C = A B, of xm_ntt_result_length coefficients, on views at a place. It is not reduced: C takes
  * the plan's joined_bits, or as many of their low limbs as it has. It overlaps neither A nor B.
  * This uses the device's workspace. */
 exm_status xm_ntt_run(exm_ctx *ctx, xm_place place, const xm_ntt_plan *plan,

@@ -191,6 +191,7 @@ static exm_status multiply_by_coefficients(xm_store *c, packing *p, xm_store *a,
 static exm_status multiply_by_transforms(xm_store *c, packing *p, xm_store *a, xm_store *b,
                                          const xm_ntt_plan *plan, const xm_ntt_problem *problem)
 {
+    c->layout.rows = xm_ntt_result_length(problem);
     xm_store *joined = temporary(p, c->layout.rows, p->count, 4);
     xm_planes coeffs, x, y;
     XM_TRY(xm_store_read(&x, a, XM_HOST));
@@ -240,16 +241,34 @@ static double unless_forced(const exm_ctx *ctx, xm_poly_method method, double se
     return forced >> method & 1 && isfinite(seconds) ? 0 : seconds;
 }
 
+/* Makes the problem cyclic, with a period of at least `least`, if that is quicker. */
+static double try_wrapping(xm_ntt_plan *plan, xm_ntt_problem *problem, exm_ctx *ctx, size_t least,
+                           double seconds)
+{
+    xm_ntt_problem cyclic = *problem;
+    cyclic.cyclic = true;
+    cyclic.levels = (unsigned)xm_max(xm_bit_length(least - 1), XM_NTT_MIN_LEVELS);
+    if (cyclic.levels > XM_NTT_MAX_LEVELS ||
+        xm_ntt_result_length(&cyclic) >= xm_ntt_result_length(problem))
+        return seconds;
+    xm_ntt_plan wrapped;
+    double less = plan_transforms(&wrapped, &cyclic, ctx);
+    if (less < seconds)
+        *plan = wrapped, *problem = cyclic;
+    return fmin(less, seconds);
+}
+
 static exm_status multiply_on_host(xm_store *c, packing *p, xm_store *a, xm_store *b, size_t bits,
-                                   const exm_ring *ring)
+                                   size_t period, const exm_ring *ring)
 {
     xm_ntt_problem problem = xm_ntt_entrywise_problem(p->ctx, p->count, a->bits, b->bits, false);
     size_t a_length = problem.a_length = a->layout.rows,
            b_length = problem.b_length = b->layout.rows;
     problem.ring = ring;
     xm_ntt_plan plan;
-    double transforms =
-        unless_forced(p->ctx, XM_POLY_NTT, plan_transforms(&plan, &problem, p->ctx));
+    double transforms = plan_transforms(&plan, &problem, p->ctx);
+    transforms = try_wrapping(&plan, &problem, p->ctx, period, transforms);
+    transforms = unless_forced(p->ctx, XM_POLY_NTT, transforms);
     double kronecker =
         unless_forced(p->ctx, XM_POLY_KRONECKER, kronecker_seconds(p, a_length, b_length, ring));
     double words = unless_forced(p->ctx, XM_POLY_WORDS, xm_word_batch_mul_seconds(a, b, ring));
@@ -262,7 +281,8 @@ static exm_status multiply_on_host(xm_store *c, packing *p, xm_store *a, xm_stor
                                   : multiply_by_kronecker(c, p, a, b, bits, ring);
 }
 
-exm_status xm_batch_mul(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring)
+exm_status xm_batch_mul_wrapped(xm_store *c, xm_store *a, xm_store *b, size_t period,
+                                const exm_ring *ring)
 {
     XM_TRY(xm_store_tighten(a));
     XM_TRY(xm_store_tighten(b));
@@ -273,8 +293,13 @@ exm_status xm_batch_mul(xm_store *c, xm_store *a, xm_store *b, const exm_ring *r
     if (xm_store_is_zero(a) || xm_store_is_zero(b))
         return finish(&p, c, result, EXM_OK);
     return finish(&p, c, result,
-                  p.place == XM_HOST ? multiply_on_host(result, &p, a, b, bits, ring)
+                  p.place == XM_HOST ? multiply_on_host(result, &p, a, b, bits, period, ring)
                                      : multiply_by_kronecker(result, &p, a, b, bits, ring));
+}
+
+exm_status xm_batch_mul(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring)
+{
+    return xm_batch_mul_wrapped(c, a, b, a->layout.rows + b->layout.rows - 1, ring);
 }
 
 /* ---- Shifts and lengths ----

@@ -14,6 +14,11 @@
 /* C = A B, with one row fewer than the two have together. */
 exm_status xm_batch_mul(xm_store *c, xm_store *a, xm_store *b, const exm_ring *ring);
 
+/* The same, or C = A B mod x^N - 1 for some N >= period, where C then has N rows. Neither A nor B
+ * has more rows than the period. */
+exm_status xm_batch_mul_wrapped(xm_store *c, xm_store *a, xm_store *b, size_t period,
+                                const exm_ring *ring);
+
 /* Member i of C is A's times x^(up - down[i]), with only the powers 0..length-1. `down` is NULL for
  * zeros. */
 exm_status xm_batch_shift(xm_store *c, size_t length, xm_store *a, ptrdiff_t up,

@@ -6,6 +6,7 @@
  */
 #include <stdlib.h>
 
+#include "bigint/arithmetic.h"
 #include "kernel/convert.h"
 #include "poly/batch.h"
 #include "poly/sums.h"
@@ -75,43 +76,77 @@ static exm_status subtract(xm_store *a, xm_store *b, const exm_ring *ring)
     return EXM_OK;
 }
 
-/* Extends the reciprocal to `terms` terms. The leading terms of b v are 1, 0 ... 0 and then an
- * error e, and the new terms are the leading ones of -e v. */
-static exm_status extend(division *d, xm_store *b, size_t terms)
+/* Extends the leading half of the terms of x = a/b to all of them, where v has that half of 1/b.
+ * The leading terms of b x - a are zeros and then an error e, and the new terms are the leading
+ * ones of -e v. A has the leading terms of a, and is used up; or is NULL for 1, whose later terms
+ * are zero. */
+static exm_status extend(xm_store *x, division *d, xm_store *a, xm_store *b, size_t terms)
 {
-    if (terms == 1)
-        return EXM_OK;
     size_t known = xm_div_up(terms, 2), fresh = terms - known;
+    if (fresh == 0)
+        return EXM_OK;
     xm_store *e = &d->scratch;
-    XM_TRY(extend(d, b, known));
     XM_TRY(xm_batch_shift(e, terms, b, (ptrdiff_t)terms, d->lengths));
-    XM_TRY(xm_batch_mul(e, e, &d->v, d->ring));
+    XM_TRY(xm_batch_mul_wrapped(e, e, x, terms, d->ring));
     XM_TRY(xm_batch_shift(e, fresh, e, 1 - (ptrdiff_t)known, NULL));
+    if (a) {
+        XM_TRY(xm_batch_shift(a, fresh, a, 0, NULL));
+        XM_TRY(subtract(e, a, d->ring));
+    }
     XM_TRY(xm_batch_mul(e, e, &d->v, d->ring));
     XM_TRY(xm_batch_shift(e, terms, e, 1 - (ptrdiff_t)known, NULL));
-    XM_TRY(xm_batch_shift(&d->v, terms, &d->v, (ptrdiff_t)fresh, NULL));
-    return subtract(&d->v, e, d->ring);
+    XM_TRY(xm_batch_shift(x, terms, x, (ptrdiff_t)fresh, NULL));
+    return subtract(x, e, d->ring);
+}
+
+static exm_status find_reciprocal(division *d, xm_store *b, size_t terms)
+{
+    if (terms == 1)
+        return invert_leading(d, b);
+    XM_TRY(find_reciprocal(d, b, xm_div_up(terms, 2)));
+    return extend(&d->v, d, NULL, b, terms);
 }
 
 /* ---- Quotients and remainders ---- */
 
+/* The last step of Newton's iteration is taken on the quotient itself, as Karp and Markstein do. */
+static exm_status find_quotient(xm_store *q, division *d, xm_store *a, xm_store *b)
+{
+    size_t terms = q->layout.rows, known = xm_div_up(terms, 2);
+    XM_TRY(find_reciprocal(d, b, known));
+    XM_TEMPORARY(leading, a->ctx);
+    XM_TRY(xm_batch_shift(&leading, terms, a, 1, d->lengths));
+    XM_TRY(xm_batch_shift(&d->scratch, known, &leading, -(ptrdiff_t)(terms - known), NULL));
+    XM_TRY(xm_batch_mul(&d->scratch, &d->scratch, &d->v, d->ring));
+    XM_TRY(xm_batch_shift(q, known, &d->scratch, 1 - (ptrdiff_t)known, NULL));
+    return extend(q, d, &leading, b, terms);
+}
+
+/* Only the low terms of q b are needed. If that wraps around, the terms that fall on those are a's.
+ */
+static exm_status find_remainder(xm_store *r, division *d, xm_store *q, xm_store *a, xm_store *b)
+{
+    size_t length = r->layout.rows;
+    xm_store *product = &d->scratch;
+    if (q->layout.rows <= b->layout.rows) {
+        XM_TRY(xm_batch_mul_wrapped(product, q, b, b->layout.rows, d->ring));
+        XM_TRY(xm_batch_shift(r, length, a, -(ptrdiff_t)product->layout.rows, NULL));
+    } else {
+        XM_TRY(xm_batch_shift(product, length, q, 0, NULL));
+        XM_TRY(xm_batch_mul(product, product, b, d->ring));
+    }
+    XM_TRY(xm_batch_shift(product, length, product, 0, NULL));
+    if (!xm_store_is_zero(r))
+        XM_TRY(subtract(product, r, d->ring));
+    XM_TRY(xm_batch_shift(r, length, a, 0, NULL));
+    return subtract(r, product, d->ring);
+}
+
 /* Each fills zero stores that have the lengths of the results. */
 static exm_status divide_by_newton(xm_store *q, xm_store *r, division *d, xm_store *a, xm_store *b)
 {
-    size_t terms = q->layout.rows;
-    XM_TRY(invert_leading(d, b));
-    XM_TRY(extend(d, b, terms));
-    XM_TRY(xm_batch_shift(&d->scratch, terms, a, 1, d->lengths));
-    XM_TRY(xm_batch_mul(&d->scratch, &d->scratch, &d->v, d->ring));
-    XM_TRY(xm_batch_shift(q, terms, &d->scratch, 1 - (ptrdiff_t)terms, NULL));
-    if (!r)
-        return EXM_OK;
-    size_t length = r->layout.rows;
-    XM_TRY(xm_batch_shift(&d->scratch, xm_min(terms, length), q, 0, NULL));
-    XM_TRY(xm_batch_mul(&d->scratch, &d->scratch, b, d->ring));
-    XM_TRY(xm_batch_shift(&d->scratch, length, &d->scratch, 0, NULL));
-    XM_TRY(xm_batch_shift(r, length, a, 0, NULL));
-    return subtract(r, &d->scratch, d->ring);
+    XM_TRY(find_quotient(q, d, a, b));
+    return r ? find_remainder(r, d, q, a, b) : EXM_OK;
 }
 
 static exm_status divide_by_words(xm_store *q, xm_store *r, division *d, xm_store *a, xm_store *b)

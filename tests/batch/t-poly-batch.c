@@ -264,6 +264,29 @@ static void word_moduli_at_their_bounds(void)
     }
 }
 
+/* Products wrap around from 256 terms on, where coefficients are not cut. The quotients and
+ * divisors lie on both sides of a power of 2, and of each other; and one divisor is shorter than
+ * the rest. */
+static void divisions_that_wrap_around(void)
+{
+    static const char *const rings[] = {"Z/(2^61-1)[x]", "Z/2^32[x]", "Z/251[x]", "Z/(2^127-1)[x]",
+                                        "Z/(2^400-1)[x]"};
+    static const size_t lengths[][2] = {{256, 256}, {257, 256}, {256, 257}, {255, 256},
+                                        {512, 300}, {513, 513}, {300, 512}, {2, 256}};
+    EACH_CASE (i, COUNT(rings) * COUNT(lengths)) {
+        const exm_ring *ring = ring_named(rings[i / COUNT(lengths)]);
+        size_t terms = lengths[i % COUNT(lengths)][0], length = lengths[i % COUNT(lengths)][1];
+        note(NOTE_CASE, "%zu terms by %zu over %s", terms, length, exm_ring_name(ring));
+        xm_peer *b = extremes(ring, 4, length, 1, true);
+        size_t shortest = random_between(0, 2) ? length : length - 3;
+        for (size_t k = shortest - 1; k < length; k++)
+            xm_peer_set(b, 0, 2, k, integer(k < shortest));
+        check_division(ring,
+                       extremes(ring, 4, terms - xm_min(terms - 1, length - shortest), 1, false), b,
+                       extremes(ring, 4, shortest - 1, 2, false));
+    }
+}
+
 /* A thread's scratch holds fewer than a full group of these members. */
 static void long_members_with_short_ones(void)
 {
@@ -379,17 +402,12 @@ static void bad_arguments(void)
 int main(int argc, char **argv)
 {
     static const test tests[] = {
-        TEST(arithmetic_in_every_ring),
-        TEST(products_at_their_bound),
-        TEST(many_wide_members),
-        TEST(many_long_members),
-        TEST(division_with_remainder),
-        TEST(word_moduli_at_their_bounds),
-        TEST(long_members_with_short_ones),
-        TEST(division_by_units),
-        TEST(every_element_of_small_rings),
-        TEST(undefined_quotients),
-        TEST(bad_arguments),
+        TEST(arithmetic_in_every_ring),   TEST(products_at_their_bound),
+        TEST(many_wide_members),          TEST(many_long_members),
+        TEST(division_with_remainder),    TEST(word_moduli_at_their_bounds),
+        TEST(divisions_that_wrap_around), TEST(long_members_with_short_ones),
+        TEST(division_by_units),          TEST(every_element_of_small_rings),
+        TEST(undefined_quotients),        TEST(bad_arguments),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }
