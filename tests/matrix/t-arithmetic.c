@@ -366,6 +366,20 @@ static void every_change_of_ring(void)
     }
 }
 
+/* The CPU reduces three limbs mod a word of over 33 bits by one division. */
+static void three_limbs_mod_a_word(void)
+{
+    static const char *const rings[] = {"Z/(2^33-1)", "Z/(2^33+1)", "Z/(2^34-2)",
+                                        "Z/(2^63+2)", "Z/(2^64-1)", "Z/2^64"};
+    EACH_CASE (i, 4 * COUNT(rings)) {
+        const exm_ring *ring = ring_named(rings[i / 4]);
+        dense *x = dense_extremes((size_t[]){64, 65, 96, 97}[i % 4]);
+        mpz_fdiv_q_2exp(x->entries + x->cols / 2, modulus_of(ring), 1);
+        note(NOTE_CASE, "%zu bits to %s", dense_bits(x), rings[i / 4]);
+        CHECK_UNARY(exm_mat_change_ring(c, a, ring), x, dense_over(ring, x));
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const test tests[] = {
@@ -381,6 +395,7 @@ int main(int argc, char **argv)
         TEST(verification_of_zero_divisors),
         TEST(rearrangements),
         TEST(every_change_of_ring),
+        TEST(three_limbs_mod_a_word),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }
