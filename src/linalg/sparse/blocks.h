@@ -33,6 +33,13 @@ static inline bool xm_blocks_omit_lines(const xm_blocks *b, const exm_mat *a)
     return b->row_starts[b->count] < a->rows || b->col_starts[b->count] < a->cols;
 }
 
+/* Whether a square A has a block that is not square, or a line in none, and so is singular. */
+static inline bool xm_blocks_show_singular(const xm_blocks *b, const exm_mat *a)
+{
+    return xm_blocks_omit_lines(b, a) ||
+           memcmp(b->row_starts, b->col_starts, b->count * sizeof *b->row_starts) != 0;
+}
+
 /* ---- Finding them ---- */
 
 /* From the block of each row and column. A number past the last block stands for none. */

@@ -183,8 +183,7 @@ static exm_status include_det(void *argument, const exm_mat *block)
 __attribute__((noinline)) static exm_status det_by_blocks(exm_mat *d, xm_tally *tally,
                                                           const xm_blocks *b, const exm_mat *a)
 {
-    if (xm_blocks_omit_lines(b, a) ||
-        memcmp(b->row_starts, b->col_starts, b->count * sizeof *b->row_starts) != 0) {
+    if (xm_blocks_show_singular(b, a)) {
         exm_mat zero = xm_mat_blank(a->ctx, a->ring, 1, 1);
         return xm_mat_finish(d, &zero, EXM_OK);
     }

@@ -89,14 +89,16 @@ static exm_status sample_shows_structure(bool *shows, const exm_mat *a)
     size_t rows[SAMPLE_SIDE], cols[SAMPLE_SIDE];
     draw_lines(rows, m, a->rows, 1);
     draw_lines(cols, n, a->cols, 2);
-    XM_MATRIX(sample, xm_mat_blank_like(a));
-    XM_TRY(xm_mat_gather(&sample, a, rows, m, cols, n));
-    XM_TRY(exm_mat_nonzeros(&count, &sample));
+    XM_MATRIX(part, xm_mat_blank_like(a));
+    const exm_mat *sample = m == a->rows && n == a->cols ? a : &part;
+    if (sample != a)
+        XM_TRY(xm_mat_gather(&part, a, rows, m, cols, n));
+    XM_TRY(exm_mat_nonzeros(&count, sample));
     *shows = false;
     if (16 * count > 15 * m * n)
         return EXM_OK;
     XM_PATTERN(p);
-    XM_TRY(xm_pattern_init(&p, &sample));
+    XM_TRY(xm_pattern_init(&p, sample));
     uint64_t by_rows[SAMPLE_SIDE][2] = {0}, by_cols[SAMPLE_SIDE][2] = {0};
     for (size_t i = 0; i < m; i++)
         XM_EACH_IN_ROW (t, &p, i) {

@@ -251,6 +251,8 @@ exm_status xm_sparse_inv(exm_mat *c, xm_tally *tally, const exm_mat *a)
     XM_TRY(xm_task_step(&task, 9));
     if (p.step == XM_DENSE)
         return exm_mat_inv(c, a);
+    if (p.step == XM_SPLIT && xm_blocks_show_singular(&p.blocks, a))
+        return xm_fail_singular();
     exm_status status = follow_plan(c, &j, &p, a, &identity);
     return status == EXM_UNDEFINED ? xm_fail_singular() : status;
 }
