@@ -78,6 +78,28 @@ static void products(void)
     }
 }
 
+/* Denominators are cleared in words while numerators are below 2^64, and their multiple 2^63. */
+static void clearing_at_the_edge_of_a_word(void)
+{
+    EACH_CASE (i, 8) {
+        xm_peer *x = kept(xm_peer_new(2, 2, ring_named("Q")));
+        EACH (j, 4) {
+            mpq_ptr entry = fraction("1");
+            if (j % 3 == 0)
+                mpz_mul_si(mpq_numref(entry), power_of_two(64, i % 2 ? 0 : -1),
+                           i / 4 == j / 3 ? 1 : -1);
+            else
+                mpz_set(mpq_denref(entry), power_of_two(63, i / 2 % 2 ? 0 : -1));
+            xm_peer_set_fraction(x, j / 2, j % 2, entry);
+        }
+        EACH_BACKEND (be) {
+            exm_mat *a = from_peer(be->ctx, x), *c = junk(be->ctx);
+            EXPECT(OK(exm_mat_mul(c, a, a)) && equals_peer(c, xm_peer_mul(x, x)));
+            EXPECT(OK(exm_mat_det(c, a)) && equals_peer(c, xm_peer_det(x)));
+        }
+    }
+}
+
 static void sums_and_moves(void)
 {
     exm_ctx *ctx = first_context();
@@ -290,6 +312,7 @@ int main(int argc, char **argv)
 {
     static const test tests[] = {
         TEST(products),
+        TEST(clearing_at_the_edge_of_a_word),
         TEST(sums_and_moves),
         TEST(a_product_over_z_replaces_fractions),
         TEST(one_denominator),

@@ -147,12 +147,52 @@ static mpz_srcptr cleared_integer(mpz_t spare, const void *argument, size_t row,
     return spare;
 }
 
+/* The bits that hold A cleared, if its numerators and the multiples each fit a word; else 0. */
+static size_t bits_from_words(const exm_mat *a, const xm_denominators *d)
+{
+    const xm_fractions *f = xm_fractions_of(a);
+    size_t added = xm_denominators_bits(d);
+    mp_limb_t seen = 0;
+    for (size_t i = 0; i < f->count && added < 64; i++) {
+        if (mpz_size(mpq_numref(f->values + i)) > 1)
+            return 0;
+        seen |= mpz_getlimbn(mpq_numref(f->values + i), 0);
+    }
+    return added < 64 ? xm_bit_length(seen) + added + 1 : 0;
+}
+
+static void pack_products_of_words(const void *argument, const xm_planes *piece, size_t row,
+                                   size_t col)
+{
+    const clearing *c = argument;
+    const xm_planes to = *piece;
+    mpq_srcptr entry = xm_fraction(c->a, row, col);
+    for (size_t j = 0; j < to.cols; j++, entry++) {
+        mp_limb_t factor = mpz_getlimbn(xm_denominator(c->d, row, col + j), 0) /
+                           mpz_getlimbn(mpq_denref(entry), 0);
+        unsigned __int128 x = (unsigned __int128)mpz_getlimbn(mpq_numref(entry), 0) * factor;
+        x = mpq_sgn(entry) < 0 ? -x : x;
+        for (size_t l = 0; l < to.width; l++, x >>= 32)
+            xm_set_limb(&to, j, l, (uint32_t)x);
+    }
+}
+
+static exm_status clear_fractions(exm_mat *c, const clearing *job)
+{
+    size_t bits = bits_from_words(job->a, job->d);
+    if (bits == 0)
+        return xm_mat_fill(c, (xm_source){cleared_fraction, job});
+    XM_TRY(xm_store_pack(xm_mat_store(c), c->ctx->home, bits,
+                         xm_as_kernel(&(xm_visitor){pack_products_of_words, job})));
+    xm_mat_store(c)->loose = true;
+    return EXM_OK;
+}
+
 exm_status xm_rational_clear(exm_mat *c, const exm_mat *a, const xm_denominators *d)
 {
     clearing job = {.a = a, .d = d};
     if (a->ring->fractions)
-        return xm_fractions_of(a)->values ? xm_mat_fill(c, (xm_source){cleared_fraction, &job})
-                                          : EXM_OK;
+        return xm_fractions_of(a)->values ? clear_fractions(c, &job) : EXM_OK;
     XM_TRY(xm_mat_reader(&job.integers, a));
     return xm_mat_fill(c, (xm_source){cleared_integer, &job});
 }
