@@ -78,8 +78,8 @@ static exm_status subtract(xm_store *a, xm_store *b, const exm_ring *ring)
 
 /* Extends the leading half of the terms of x = a/b to all of them, where v has that half of 1/b.
  * The leading terms of b x - a are zeros and then an error e, and the new terms are the leading
- * ones of -e v. A has the leading terms of a, and is used up; or is NULL for 1, whose later terms
- * are zero. */
+ * ones of -e v. The store `a` has only the leading `terms` terms, and is used up. It is NULL for a
+ * = 1. */
 static exm_status extend(xm_store *x, division *d, xm_store *a, xm_store *b, size_t terms)
 {
     size_t known = xm_div_up(terms, 2), fresh = terms - known;
@@ -122,8 +122,8 @@ static exm_status find_quotient(xm_store *q, division *d, xm_store *a, xm_store 
     return extend(q, d, &leading, b, terms);
 }
 
-/* Only the low terms of q b are needed. If that wraps around, the terms that fall on those are a's.
- */
+/* Only the low terms of q b are needed. Its high ones equal a's, so those can be taken out again
+ * where they wrap around. */
 static exm_status find_remainder(xm_store *r, division *d, xm_store *q, xm_store *a, xm_store *b)
 {
     size_t length = r->layout.rows;

@@ -154,7 +154,7 @@ typedef struct {
     size_t x, y, terms, members;
 } dots;
 
-/* Sums mod 2^128. Apart from their caller, these two have registers enough. */
+/* Sums mod 2^128. These two are not inlined, so that their loops keep to registers. */
 __attribute__((noinline)) static void add_terms(xm_double_word *sums, const int64_t *words,
                                                 size_t step, dots d)
 {

@@ -208,7 +208,8 @@ exm_status xm_flint_algebra(const xm_flint_job *job)
     }
     if (wants_flat_nullspace(job)) {
         exm_status status = exm_mat_rref(&w.c, NULL, &w.a);
-        if (status != EXM_UNDEFINED) /* which is for a ring that is no field */
+        if (status !=
+            EXM_UNDEFINED) /* else the ring is no field, and the general path takes over */
             return status == EXM_OK ? save_flat_nullspace(&w) : status;
     }
     bool over_z = cleared || (job->a.type == XM_FMPZ && job->call->c && !is_empty);

@@ -75,7 +75,9 @@ static inline bool wants_row(const elimination *e, size_t row)
     return row < e->rows && e->rank < e->width && (e->rank == row || !e->needs_every_row);
 }
 
-/* Later rows seldom cost less than this one did. What is spent cannot be saved, but is bounded. */
+/* Whether to go on, after a row that took so long. Later rows seldom cost less, so they must fit
+ * the budget at this pace. Time already spent is lost either way, and may reach twice the budget.
+ */
 static inline bool keeps_pace(elimination *e, size_t row, double time)
 {
     size_t left = e->rank == row + 1 && e->most == e->width ? e->most - e->rank : e->rows - row - 1;
@@ -83,7 +85,8 @@ static inline bool keeps_pace(elimination *e, size_t row, double time)
     return isfinite(time) && time * (double)left <= e->budget && e->spent <= 2 * e->budget;
 }
 
-/* It may add a whole row of the result for each of so many entries that were kept. */
+/* Whether back substitution fits the budget. It adds a row of the result for each kept entry that
+ * lies in a pivot's column. */
 static bool substitution_pays(const elimination *e, size_t entries)
 {
     size_t wanted = e->goal == XM_FOR_RANK || e->goal == XM_FOR_DET ? 0 : e->width - e->rank;
@@ -97,8 +100,9 @@ typedef struct {
     xm_planes planes; /* zeros at first; none if there is nothing to write */
     bool is_odd;      /* the order of the pivots' columns, for a determinant */
 
-    /* The columns of the echelon form that are wanted have the first slots. That of pivot k has
-     * the slot wanted + k, and any other XM_NO_INDEX. */
+    /* The result is made of `wanted` columns of the echelon form: those of B, or else those without
+     * a pivot. A column's slot is its place among them; or wanted + k if it has pivot k; or
+     * XM_NO_INDEX. */
     size_t wanted, *slots;
     size_t *rows, *cols; /* the result's row for each pivot, and A's column for each slot */
 } output;
@@ -312,7 +316,7 @@ exm_status xm_eliminate_classically(xm_classical *job)
                      job->goal,
                      .rows = a->rows,
                      .pivot_cols = a->cols,
-                     .needs_every_row = job->goal >= XM_FOR_DET,
+                     .needs_every_row = job->goal == XM_FOR_DET || job->goal == XM_FOR_INVERSE,
                      .costs = costs_of(job),
                      .budget = INFINITY};
     XM_TRY(xm_mat_reader(&e.parts[0], a));

@@ -8,7 +8,8 @@
 
 #include "mat/mat.h"
 
-/* The last two end at the first sign that A is singular, and show that by a rank below its rows. */
+/* For a determinant or an inverse, elimination ends at the first sign that A is singular, and shows
+ * that by a rank below its rows. */
 typedef enum {
     XM_FOR_RANK,
     XM_FOR_RREF,

@@ -18,7 +18,7 @@ typedef uint64_t limb_sum;
 typedef struct {
     xm_limb_modulus limb;
     uint64_t lift; /* a multiple of n that makes any limb positive */
-    uint64_t drop; /* one between 2^62 and 2^63; or 0, if no sum can reach 2^63 */
+    uint64_t drop; /* another, taken from a sum that reaches 2^63; or 0, if none can */
 } limb_modulus;
 
 static inline limb_modulus limb_modulus_of(uint64_t n, size_t terms)

@@ -9,7 +9,7 @@
 typedef struct {
     xm_mpz_matrix m;
     size_t *rows, *cols; /* the pivots' first; NULL where the leading minors are known to serve */
-    size_t rank, most;   /* it stops as soon as the rank is past the second */
+    size_t rank, most;   /* it stops as soon as the rank exceeds `most` */
     size_t pivot_cols;   /* only the first so many can have a pivot */
     size_t col;          /* of the pivot in hand */
     mpz_srcptr previous; /* pivot; NULL at first */

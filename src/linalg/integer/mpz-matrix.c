@@ -95,9 +95,9 @@ exm_status xm_quotients_reduce(xm_quotients *x, exm_ctx *ctx)
                             &(division){&x->numerators, content});
 }
 
-/* For columns with one unit d, finds a divisor of d that the content of each divides, unless its
- * top entry is zero. The gcd of d with the product of the other top entries is one, and is usually
- * tiny. */
+/* Columns first..end-1 all have d in their free position. The content of each divides d and its top
+ * entry. So unless that entry is zero, the content divides the gcd of d with the product of the
+ * nonzero top entries, which is usually tiny. */
 static void bound_contents(mpz_t bound, const division *job, size_t first, size_t end)
 {
     enum { LONG_UNIT = 4 }; /* limbs, from which a product mod d is far quicker than a gcd */

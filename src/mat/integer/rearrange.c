@@ -203,7 +203,7 @@ static const uint32_t *unite_limbs(uint32_t *restrict bits, const xm_planes *pla
     return bits;
 }
 
-/* There is one from `at` on. */
+/* The first nonzero from `at` on, which must exist. */
 static size_t next_nonzero(const uint32_t *bits, size_t at, size_t count)
 {
     static const uint32_t zeros[4];
