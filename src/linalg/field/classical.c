@@ -200,7 +200,7 @@ static costs costs_of(const xm_classical *job)
            : bits <= LIMB_BITS ? (costs){{0.34, 6}, {0.14, 2.5 + limbs}, 400, 1 + limbs}
            : bits <= 64        ? (costs){{0.9, 11}, {0.6, 7}, 600, 2}
                                : (costs){{1.25 * product, 5.5 * product},
-                                         {0.75 * product, 6.5 * product},
+                                         {0.75 * product, 5 * product},
                                          80 * product,
                                          6};
 }
@@ -223,7 +223,7 @@ static double time_of_blocks(const elimination *e)
            xm_pool_shared_time(e->ctx->pool, dense_time(e, e->costs.by_blocks));
 }
 
-/* Whether most of a few entries are nonzero. */
+/* Whether a quarter of a few entries are nonzero, so that the rest will soon fill in. */
 static bool looks_dense(const elimination *e)
 {
     enum { SAMPLES = 16 };
@@ -234,7 +234,7 @@ static bool looks_dense(const elimination *e)
         size_t row = xm_high_product(x, e->rows), col = xm_high_product(x << 32, e->pivot_cols);
         nonzeros += xm_limb(a, xm_at(a, row, col), 0) != 0;
     }
-    return 3 * nonzeros > SAMPLES;
+    return 4 * nonzeros >= SAMPLES;
 }
 
 static bool is_on_host(const exm_mat *m)

@@ -177,11 +177,15 @@ static double time_for_words(const xm_echelon *e)
            xm_pool_shared_time(e->a->ctx->pool, m * n * (8 + 0.02 * fmin(m, n)));
 }
 
-/* Whether it beats a certificate of the rank that a prime has proposed. */
-static bool gmp_is_quickest_at_rank(const xm_profile *s, const xm_solver_problem *problem)
+/* Whether it beats a certificate of the rank that a prime has proposed. One for a whole kernel
+ * works on every limb of A. */
+static bool gmp_is_quickest_at_rank(const xm_profile *s, const xm_solver_problem *problem,
+                                    goal wanted)
 {
-    const double certificate = 3 * XM_PIVOTS_TIME;
     size_t m = exm_mat_rows(s->a), n = exm_mat_cols(s->a) + problem->k;
+    double each_limb = wanted == PIVOTS || wanted == ECHELON_FORM ? 14 : 0;
+    double certificate =
+        2 * XM_PIVOTS_TIME + each_limb * (double)(m * n * xm_limbs_for(problem->a_bits));
     return !s->rank_proved &&
            xm_fraction_free_time(s->a->ctx, m, n, s->rank, (double)growth_of(problem, s->rank)) <
                certificate;
@@ -210,8 +214,8 @@ static exm_status eliminate_exactly(bool *done, xm_echelon *e, xm_profile *next,
     if (only || exm_mat_rows(s->a) * exm_mat_cols(s->a) > FEW_ENTRIES)
         return EXM_OK;
     XM_TRY(propose(s, XM_FIRST_PROFILE_PRIME));
-    return gmp_is_quickest_at_rank(s, &problem) ? xm_fraction_free_echelon(done, e, s->rank)
-                                                : EXM_OK;
+    return gmp_is_quickest_at_rank(s, &problem, wanted) ? xm_fraction_free_echelon(done, e, s->rank)
+                                                        : EXM_OK;
 }
 
 /* Sets *done if s had no pivots and exact elimination was quick. Then the pivots are proved, and x
@@ -255,11 +259,12 @@ exm_status xm_profile_propose(xm_profile *s)
 /* Computes an answer from the present pivots, and clears *holds if it finds them to be wrong. */
 typedef exm_status question(bool *holds, xm_profile *s, void *answer);
 
-/* Wide entries make a certificate cost as much as many primes. So a rank that is not full is
- * checked by another prime first. */
+/* Wide entries make a certificate cost as much as many primes, unless the rank is low. So a rank
+ * that falls a little short is tried by another prime first. */
 static bool deserves_second_prime(const xm_profile *s)
 {
     return !s->rank_proved && s->retries == 0 && s->rank > 2 &&
+           s->rank >= xm_min(free_rows(s), free_cols(s)) &&
            (xm_mat_outliers(s->a)->count > 0 || xm_mat_store(s->a)->bits > XM_NO_OUTLIER_BITS);
 }
 
