@@ -54,7 +54,10 @@ exits 0 lu row.csv --part U -o got.csv
 holds "and its own U" cmp -s got.csv row.csv
 head -n 20000 column.csv >short.csv
 paste -s -d , short.csv >short-row.csv
-exits 0 mul short-row.csv short.csv --check -o sum.csv
+exits 0 mul short-row.csv short.csv -o sum.csv
+head -n 3000 column.csv >shorter.csv # FLINT's own product does take one denominator
+paste -s -d , shorter.csv >shorter-row.csv
+exits 0 mul shorter-row.csv shorter.csv --check -o got.csv
 exits 0 verify short-row.csv short.csv sum.csv
 exits 0 gram short.csv -o got.csv
 holds "the Gram product is the same sum" cmp -s got.csv sum.csv
