@@ -226,7 +226,7 @@ static double time_of_blocks(const elimination *e)
 /* Whether a quarter of a few entries are nonzero, so that the rest will soon fill in. */
 static bool looks_dense(const elimination *e)
 {
-    enum { SAMPLES = 16 };
+    enum { SAMPLES = 64 };
     const xm_planes *a = &e->parts[0].planes;
     size_t nonzeros = 0;
     for (uint64_t i = 0; i < SAMPLES; i++) {
