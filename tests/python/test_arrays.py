@@ -142,6 +142,18 @@ def test_dlpack(device):
         np.from_dlpack(Matrix([[2**64]]))
 
 
+@pytest.mark.parametrize("package", ["torch", "cupy"])
+def test_dlpack_from_a_real_gpu(package):
+    module = pytest.importorskip(package)
+    if not module.cuda.is_available():
+        pytest.skip(f"{package} finds no GPU")
+    array = np.array([[-(2**63), 2**63 - 1, 0], [5, -7, 2**53 + 1]])
+    options = {"device": "cuda"} if package == "torch" else {}
+    there = module.asarray(array, **options)
+    assert Matrix(there).tolist() == array.tolist()
+    assert Matrix(there.T, "Z/5").tolist() == (array.T % 5).tolist()
+
+
 def test_a_mask_is_no_list_of_indices():
     with pytest.raises(TypeError, match="not bool"):
         em.identity(2)[np.array([True, False])]
