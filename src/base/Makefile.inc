@@ -1,5 +1,7 @@
 libinternal_la_SOURCES += \
     src/base/bytes.h \
+    src/base/checksum.c \
+    src/base/checksum.h \
     src/base/clock.h \
     src/base/guard.h \
     src/base/host.c \

@@ -1,5 +1,4 @@
 libinternal_la_SOURCES += \
-	src/io/exm/checksum.c src/io/exm/checksum.h \
 	src/io/exm/file.c src/io/exm/file.h \
 	src/io/exm/layout.c src/io/exm/layout.h \
 	src/io/exm/numbers.c src/io/exm/numbers.h \

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "io/exm/checksum.h"
+#include "base/checksum.h"
 #include "mat/mat.h"
 
 #define XM_EXM_VERSION 1

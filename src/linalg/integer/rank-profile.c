@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/checksum.h"
 #include "base/primes.h"
 #include "linalg/field/classical.h"
 #include "linalg/field/pluq.h"
@@ -111,14 +112,13 @@ static exm_status hash_entries(uint64_t *hash, const exm_mat *a)
 {
     xm_reader reader;
     XM_TRY(xm_mat_reader(&reader, a));
-    const xm_planes *planes = &reader.planes;
-    for (size_t l = 0; l < planes->width; l++)
-        for (size_t row = 0; row < planes->rows; row++)
-            for (size_t col = 0; col < planes->cols; col++)
-                *hash = xm_random_word(*hash, xm_stored_limb(planes, xm_at(planes, row, col), l));
+    const xm_planes *p = &reader.planes;
+    for (size_t l = 0; l < p->width; l++)
+        for (size_t row = 0; row < p->rows; row++)
+            *hash = xm_checksum(xm_address(p, xm_at(p, row, 0), l), p->cols * p->limb_size, *hash);
     XM_EACH_OUTLIER (o, reader.outliers)
-        for (size_t l = 0; l < mpz_size(o->value); l++)
-            *hash = xm_random_word(*hash, mpz_getlimbn(o->value, (mp_size_t)l));
+        *hash =
+            xm_checksum(mpz_limbs_read(o->value), mpz_size(o->value) * sizeof(mp_limb_t), *hash);
     return EXM_OK;
 }
 

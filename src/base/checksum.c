@@ -1,5 +1,5 @@
 /* XXH64 is compiled in from xxHash's header, so that only the build needs xxHash. */
-#include "io/exm/checksum.h"
+#include "base/checksum.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
