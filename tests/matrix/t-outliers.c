@@ -5,6 +5,7 @@
 #include "harness/backends.h"
 #include "harness/dense.h"
 #include "harness/mock.h"
+#include "harness/systems.h"
 #include "mat/integer/entries.h"
 
 static const xm_outlier_policy policies[] = {XM_OUTLIERS_AUTO, XM_OUTLIERS_APART,
@@ -246,7 +247,7 @@ static void large_blocks_stay_on_the_gpu(void)
     } cases[] = {{1024, 32, true}, {1023, 32, false}, {1024, 1024, true}, {1024, 1026, false}};
     EACH (i, COUNT(cases)) {
         exm_ctx *ctx = mock_context("gpu");
-        const dense *column = dense_random(ring_named("Z"), cases[i].rows, 1, 300);
+        const dense *column = dense_uniform(cases[i].rows, 1, 300);
         exm_mat *m = matrix(ctx, column->ring, cases[i].rows, cases[i].cols), *c = junk(ctx);
         OK(exm_mat_set_block(m, 0, 3, upload(ctx, column)));
         EXPECT_SIZE(xm_mat_outliers(m)->count, cases[i].stays ? 0 : cases[i].rows);
