@@ -23,6 +23,9 @@ typedef struct {
     /* Becomes the minor times the wanted columns that have no pivot, with a row for each pivot. It
      * may be NULL if none is wanted. */
     xm_mpz_matrix *entries;
+
+    /* Unless 0, a rank at which fraction-free.c stops. It then gives nothing but that rank. */
+    size_t stop_at;
 } xm_echelon;
 
 static inline size_t xm_echelon_cols(const xm_echelon *e)
@@ -36,9 +39,8 @@ static inline size_t xm_echelon_first_wanted(const xm_echelon *e)
     return xm_max(e->rank, xm_min(e->first_wanted, xm_echelon_cols(e)));
 }
 
-/* fraction-free.c: by Bareiss's elimination on GMP's integers. It gives up, and clears *done, if
- * the rank is above `most`. */
-exm_status xm_fraction_free_echelon(bool *done, xm_echelon *e, size_t most);
+/* fraction-free.c: by Bareiss's elimination on GMP's integers. */
+exm_status xm_fraction_free_echelon(xm_echelon *e);
 
 /* word-echelon.c: in machine words. It gives up, and clears *done, if a minor outgrows a word or if
  * it has taken about so many nanoseconds. */

@@ -9,7 +9,8 @@
 typedef struct {
     xm_mpz_matrix m;
     size_t *rows, *cols; /* the pivots' first; NULL where the leading minors are known to serve */
-    size_t rank, most;   /* it stops as soon as the rank exceeds `most` */
+    size_t rank;
+    size_t stop_at;      /* as in xm_echelon */
     size_t pivot_cols;   /* only the first so many can have a pivot */
     size_t col;          /* of the pivot in hand */
     mpz_srcptr previous; /* pivot; NULL at first */
@@ -89,7 +90,7 @@ static exm_status eliminate(elimination *e, exm_ctx *ctx)
         mpz_srcptr pivot = entry(e, e->rank, e->col);
         if (mpz_sgn(pivot) == 0) /* the leading minors served up to the rank */
             break;
-        if (e->rank == e->most) {
+        if (e->rank + 1 == e->stop_at) {
             e->rank++;
             break;
         }
@@ -107,7 +108,7 @@ static exm_status eliminate(elimination *e, exm_ctx *ctx)
 
 exm_status xm_fraction_free_minors(const xm_mpz_matrix *m, exm_ctx *ctx)
 {
-    return eliminate(&(elimination){.m = *m, .most = SIZE_MAX, .pivot_cols = m->cols}, ctx);
+    return eliminate(&(elimination){.m = *m, .pivot_cols = m->cols}, ctx);
 }
 
 /* ---- Back substitution ---- */
@@ -149,7 +150,7 @@ static bool rest_is_zero(const elimination *e)
     return true;
 }
 
-exm_status xm_fraction_free_echelon(bool *done, xm_echelon *echelon, size_t most)
+exm_status xm_fraction_free_echelon(xm_echelon *echelon)
 {
     exm_ctx *ctx = echelon->a->ctx;
     size_t n = exm_mat_cols(echelon->a);
@@ -169,13 +170,13 @@ exm_status xm_fraction_free_echelon(bool *done, xm_echelon *echelon, size_t most
     elimination e = {m,
                      echelon->rows,
                      echelon->cols,
-                     .most = most,
+                     .stop_at = echelon->stop_at,
                      .pivot_cols = n,
                      .any_rows = echelon->any_rows};
     XM_TRY(eliminate(&e, ctx));
-    if (!(*done = e.rank <= most))
-        return EXM_OK;
     echelon->rank = e.rank;
+    if (e.stop_at && e.rank == e.stop_at)
+        return EXM_OK;
     echelon->consistent = rest_is_zero(&e);
     mpz_set(echelon->minor, e.previous ? e.previous : xm_one());
     if (!echelon->entries || !echelon->consistent)
@@ -196,6 +197,5 @@ exm_status xm_fraction_free_solve(mpz_t det, xm_mpz_matrix *x, const exm_mat *a,
     xm_echelon echelon = {a, b, exm_mat_cols(a), .minor = det, .entries = x};
     XM_ORDER(orders, exm_mat_rows(a) + xm_echelon_cols(&echelon));
     echelon.rows = orders, echelon.cols = orders + exm_mat_rows(a);
-    bool done;
-    return xm_fraction_free_echelon(&done, &echelon, SIZE_MAX);
+    return xm_fraction_free_echelon(&echelon);
 }

@@ -107,9 +107,8 @@ static exm_status order_exactly(const exm_factors *f)
     XM_MPZ(minor);
     XM_ORDER(rows, f->rows);
     XM_ORDER(cols, f->cols);
-    bool done;
-    xm_echelon e = {state->scaled.profile.a, .rows = rows, .cols = cols, .minor = minor};
-    XM_TRY(xm_fraction_free_echelon(&done, &e, SIZE_MAX));
+    XM_TRY(xm_fraction_free_echelon(
+        &(xm_echelon){state->scaled.profile.a, .rows = rows, .cols = cols, .minor = minor}));
     memcpy(f->row_order, rows, f->rows * sizeof *rows);
     memcpy(f->col_order, cols, f->cols * sizeof *cols);
     sort_pivots(f);

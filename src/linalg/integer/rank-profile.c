@@ -209,13 +209,18 @@ static exm_status eliminate_exactly(bool *done, xm_echelon *e, xm_profile *next,
         return EXM_OK;
     }
     xm_nonsingular_report(&next->block, XM_HOST, XM_FRACTION_FREE_NAME);
-    if (only ? only == XM_FRACTION_FREE : gmp_is_quickest(s, problem, wanted))
-        return xm_fraction_free_echelon(done, e, SIZE_MAX);
+    *done = only ? only == XM_FRACTION_FREE : gmp_is_quickest(s, problem, wanted);
+    if (*done)
+        return xm_fraction_free_echelon(e);
     if (only || exm_mat_rows(s->a) * exm_mat_cols(s->a) > FEW_ENTRIES)
         return EXM_OK;
     XM_TRY(propose(s, XM_FIRST_PROFILE_PRIME));
-    return gmp_is_quickest_at_rank(s, &problem, wanted) ? xm_fraction_free_echelon(done, e, s->rank)
-                                                        : EXM_OK;
+    if (!gmp_is_quickest_at_rank(s, &problem, wanted))
+        return EXM_OK;
+    e->stop_at = s->rank + 1;
+    XM_TRY(xm_fraction_free_echelon(e));
+    *done = e->rank < e->stop_at;
+    return EXM_OK;
 }
 
 /* Sets *done if s had no pivots and exact elimination was quick. Then the pivots are proved, and x
