@@ -78,8 +78,8 @@ static exm_status subtract(xm_store *a, xm_store *b, const exm_ring *ring)
 
 /* Extends the leading half of the terms of x = a/b to all of them, where v has that half of 1/b.
  * The leading terms of b x - a are zeros and then an error e, and the new terms are the leading
- * ones of -e v. The store `a` has only the leading `terms` terms, and is used up. It is NULL for a
- * = 1. */
+ * ones of -e v. The store `a` has only the leading `terms` terms, and is used up. For the
+ * reciprocal it is NULL. */
 static exm_status extend(xm_store *x, division *d, xm_store *a, xm_store *b, size_t terms)
 {
     size_t known = xm_div_up(terms, 2), fresh = terms - known;

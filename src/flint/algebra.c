@@ -207,9 +207,9 @@ exm_status xm_flint_algebra(const xm_flint_job *job)
         XM_TRY(load(&w.b, job, &job->b));
     }
     if (wants_flat_nullspace(job)) {
+        /* A ring that is no field has no echelon form, and takes the general path. */
         exm_status status = exm_mat_rref(&w.c, NULL, &w.a);
-        if (status !=
-            EXM_UNDEFINED) /* else the ring is no field, and the general path takes over */
+        if (status != EXM_UNDEFINED)
             return status == EXM_OK ? save_flat_nullspace(&w) : status;
     }
     bool over_z = cleared || (job->a.type == XM_FMPZ && job->call->c && !is_empty);

@@ -71,9 +71,9 @@ XM_INLINE double TYPED(add_row)(TYPED(rows) * r, size_t index)
     elimination *e = r->e;
     const size_t rank = e->rank;
     TYPED(load_row)(r->sums, &r->mod, &e->parts[0], index, e->pivot_cols);
-    if (e->width > e->pivot_cols)
-        TYPED(load_row)
-    (r->sums + e->pivot_cols, &r->mod, &e->parts[1], index, e->width - e->pivot_cols);
+    const size_t b_cols = e->width - e->pivot_cols;
+    if (b_cols > 0)
+        TYPED(load_row)(r->sums + e->pivot_cols, &r->mod, &e->parts[1], index, b_cols);
     const rates own = e->costs.own;
     double time = e->costs.zero * (double)e->width;
     for (size_t k = 0; k < rank; k++) {
