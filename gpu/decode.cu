@@ -2,6 +2,8 @@
  * cores, and then each lane carries through one entry. */
 #include <type_traits>
 
+#include <cuda_pipeline_primitives.h>
+
 #include "gpu/gpu.cuh"
 #include "gpu/mma.cuh"
 
@@ -98,19 +100,11 @@ __global__ void decode_digits(const __grid_constant__ xm_decode job)
 using entry_words = uint32_t[4];
 using columns = int32_t[2][2][4]; /* [pair of entries][B][as the instruction has them] */
 
+/* A step is 16 planes of residues, of which lane t takes four from 4t on. Past the last plane any
+ * bytes will do: their weights are zero. */
+constexpr unsigned STEP_PLANES = 16;
+
 static_assert(XM_TABLE_UNIT == 4 && XM_COLUMN_UNIT % WARP == 0);
-
-/* A step is 16 planes of residues, of which a lane loads four. Past the last plane any bytes will
- * do: their weights are zero. */
-__device__ __forceinline__ unsigned plane_of(const xm_decode &job, unsigned step, unsigned j)
-{
-    return min(16 * step + 4 * (threadIdx.x % 4) + j, unsigned(job.table.inputs) - 1);
-}
-
-__device__ __forceinline__ uint32_t load_word(const uint8_t *from)
-{
-    return __ldg(reinterpret_cast<const uint32_t *>(from));
-}
 
 /* The lane's weights for rows 0 to 3 and step 0. A step on is 8 further, and a row 2 table.words.
  */
@@ -166,11 +160,12 @@ template <bool MODULAR> struct assignment {
     size_t at;
     uint32_t *to = static_cast<uint32_t *>(job.out.data) + at;
 
-    __device__ assignment(const xm_decode &job_, size_t at_, bool) : job(job_), at(at_)
+    __device__ uint32_t old_limb(unsigned) const
     {
+        return 0;
     }
 
-    __device__ void put(unsigned, uint32_t limb)
+    __device__ void put(unsigned, uint32_t limb, uint32_t)
     {
         *to = limb;
         to += job.out.plane_stride;
@@ -183,38 +178,36 @@ template <bool MODULAR> struct assignment {
     }
 };
 
-/* Or they are added to that entry, or taken away. Each limb of the entry is loaded a step early.
- * Under a modulus, the signs of sum - bound and sum - bound + n say in the end whether to add -n,
- * 0 or n ("updated residue"). The first limb waits in a register for that. */
+/* Or they are added to that entry, or taken away. Under a modulus, the signs of sum - bound and
+ * sum - bound + n say in the end whether to add -n, 0 or n ("updated residue"). The first limb
+ * waits in a register for that. */
 template <bool MODULAR> struct accumulation {
     const xm_decode &job;
-    uint32_t *first, old, flip;
-    uint32_t lowest = 0, last = 0;
+    size_t at;
+    uint32_t *first = static_cast<uint32_t *>(job.out.data) + at;
+    uint32_t flip = job.update == XM_SUBMUL ? UINT32_MAX : 0;
+    uint32_t lowest = 0, last = 0, last_old = 0;
     int64_t carry = flip & 1, above = 0, below = 0;
 
-    __device__ accumulation(const xm_decode &job_, size_t at, bool exists)
-        : job(job_), first(static_cast<uint32_t *>(job.out.data) + at), old(exists ? *first : 0),
-          flip(job.update == XM_SUBMUL ? UINT32_MAX : 0)
+    __device__ uint32_t old_limb(unsigned l) const
     {
+        return l < unsigned(job.out.width) ? first[l * job.out.plane_stride] : 0;
     }
 
-    __device__ void put(unsigned l, uint32_t limb)
+    __device__ void put(unsigned l, uint32_t limb, uint32_t old)
     {
-        uint32_t *to = first + l * job.out.plane_stride;
         carry += int64_t(old) + (limb ^ flip);
         uint32_t sum = uint32_t(carry);
         carry >>= 32;
-        if (l + 1 < job.out.width)
-            old = to[job.out.plane_stride];
         if (MODULAR && l == 0)
             lowest = sum;
         else
-            *to = sum;
+            first[l * job.out.plane_stride] = sum;
         if (MODULAR) {
             int64_t excess = int64_t(sum) - __ldg(job.modulus.bound + l);
             above = (above + excess) >> 32;
             below = (below + excess + __ldg(job.modulus.n + l)) >> 32;
-            last = limb;
+            last = limb, last_old = old;
         }
     }
 
@@ -225,7 +218,7 @@ template <bool MODULAR> struct accumulation {
         const uint32_t *n = job.modulus.n;
         size_t width = job.out.width;
         uint32_t sign = uncertain ? 0 : xm_sign_of(last);
-        int64_t excess = int32_t(xm_sign_of(old) + (sign ^ flip) + uint32_t(carry)) -
+        int64_t excess = int32_t(xm_sign_of(last_old) + (sign ^ flip) + uint32_t(carry)) -
                          int64_t(__ldg(job.modulus.bound + width));
         int64_t wraps = above + excess >= 0 ? -1 : below + excess + __ldg(n + width) < 0;
         int64_t sum = lowest + wraps * __ldg(n);
@@ -243,12 +236,20 @@ template <bool MODULAR, bool UPDATES> struct entry {
     const xm_decode &job;
     size_t at;
     bool exists;
-    std::conditional_t<UPDATES, accumulation<MODULAR>, assignment<MODULAR>> output{job, at, exists};
-    uint32_t crt_quotient = 0, ring_quotient = 0;
+    std::conditional_t<UPDATES, accumulation<MODULAR>, assignment<MODULAR>> output{job, at};
+    uint32_t crt_quotient = 0, ring_quotient = 0, old[4] = {};
     bool uncertain = false;
     int64_t carry = 0;
 
-    __device__ void take(unsigned row, int64_t sum, uint2 factors)
+    /* Loads the output's limbs for a chunk of four rows, to arrive while their sums are made. */
+    __device__ void expect(unsigned first_row)
+    {
+        for (unsigned i = 0; i < 4; i++)
+            old[i] = exists ? output.old_limb(first_row + i - XM_ROW_LIMBS) : 0;
+    }
+
+    /* Row i of that chunk. */
+    __device__ void take(unsigned row, unsigned i, int64_t sum, uint2 factors)
     {
         if (row == XM_ROW_CRT) {
             crt_quotient = uint32_t((sum + (1 << (XM_FRACTION_BITS - 1))) >> XM_FRACTION_BITS);
@@ -263,7 +264,7 @@ template <bool MODULAR, bool UPDATES> struct entry {
         }
         carry += sum - (MODULAR ? int64_t(uint64_t(ring_quotient) * factors.y) : 0);
         if (exists)
-            output.put(row - XM_ROW_LIMBS, uint32_t(carry));
+            output.put(row - XM_ROW_LIMBS, uint32_t(carry), old[i]);
         carry >>= 32;
     }
 
@@ -274,106 +275,189 @@ template <bool MODULAR, bool UPDATES> struct entry {
     }
 };
 
-/* For up to 16 STEPS inputs. The table stays in registers while a warp goes down `height` rows,
- * loading each while it works on the one before. */
+/* Asks the L2 cache for all the limbs of a warp's entries of the output. */
+__device__ __forceinline__ void prefetch_output(const xm_decode &job, unsigned row, unsigned col)
+{
+    const unsigned lane = threadIdx.x % WARP;
+    const uint32_t *sector = static_cast<uint32_t *>(job.out.data) +
+                             output_at(job, row, xm_min(col + lane % 4 * 8, job.out.cols - 1));
+#pragma unroll 1
+    for (unsigned l = lane / 4; l < unsigned(job.out.width); l += WARP / 4)
+        prefetch_far(sector + l * job.out.plane_stride);
+}
+
+/* A warp's residues for its next few rows, on their way to shared memory. Two lanes copy the 32
+ * bytes of a plane, and plane 4t + j lands at place 4j + t, so that lanes read different banks. */
+template <unsigned STEPS> class row_queue
+{
+  public:
+    static constexpr unsigned ROWS = STEPS < 3 ? 4 : 3;
+    struct __align__(16) storage
+    {
+        uint32_t words[ROWS][STEPS][4][WARP];
+    };
+
+    __device__ row_queue(storage &shared, const xm_decode &job_, unsigned row, unsigned col,
+                         unsigned rows)
+        : s(shared), job(job_), rows_left(int(rows)),
+          next(static_cast<uint8_t *>(job.in.data) + input_at(job, row, col + lane % 2 * 16) +
+               plane * job.in.plane_stride)
+    {
+#pragma unroll
+        for (unsigned i = 0; i < ROWS; i++)
+            request(i);
+    }
+
+    __device__ void pop(entry_words (&x)[STEPS])
+    {
+        __pipeline_wait_prior(ROWS - 1);
+        __syncwarp();
+#pragma unroll
+        for (unsigned step = 0; step < STEPS; step++) {
+            for (unsigned j = 0; j < 4; j++)
+                x[step][j] = s.words[head][step][j][lane % 4 * 8 + lane / 4];
+            transpose_bytes(x[step]);
+        }
+        __syncwarp();
+        request(head);
+        head = (head + 1) % ROWS;
+    }
+
+  private:
+    /* Past the last row, a request is empty but still counts. */
+    __device__ void request(unsigned place)
+    {
+#pragma unroll
+        for (unsigned step = 0; step < STEPS; step++)
+            if (rows_left > 0 && STEP_PLANES * step + plane < unsigned(job.table.inputs))
+                __pipeline_memcpy_async(&s.words[place][step][lane / 8][lane % 8 * 4],
+                                        next + STEP_PLANES * step * job.in.plane_stride, 16);
+        __pipeline_commit();
+        next += job.in.row_stride, rows_left--;
+    }
+
+    const unsigned lane = threadIdx.x % WARP, plane = lane / 2 % 4 * 4 + lane / 8;
+    storage &s;
+    const xm_decode &job;
+    int rows_left;
+    unsigned head = 0;
+    const uint8_t *next;
+};
+
+/* For up to 16 STEPS inputs. The table stays in registers while a warp goes down `height` rows. */
 template <unsigned STEPS, bool MODULAR, bool UPDATES>
-__global__ void __launch_bounds__(THREADS, 3)
+__global__ void __launch_bounds__(THREADS, STEPS == 1 ? 4 : 3)
     decode_narrow(const __grid_constant__ xm_decode job, unsigned across, unsigned height)
 {
     constexpr unsigned CHUNKS = STEPS + 1;
     __shared__ exchange exchanges[WARPS];
+    __shared__ typename row_queue<STEPS>::storage queued[WARPS];
     __shared__ uint2 factors[4 * CHUNKS];
+    exchange &own = exchanges[threadIdx.x / WARP];
+
+    unsigned warp = blockIdx.x * WARPS + threadIdx.x / WARP, lane = threadIdx.x % WARP;
+    unsigned top = warp / across * height, col = warp % across * WARP;
+    unsigned end = unsigned(xm_min(top + height, job.out.rows));
+    unsigned rows = top >= end || (job.lower && col >= end) ? 0 : end - top;
+    row_queue<STEPS> queue(queued[threadIdx.x / WARP], job, top, col, rows);
+
+    uint2 weights[CHUNKS][STEPS];
+#pragma unroll
+    for (unsigned step = 0; step < STEPS; step++)
+        for (unsigned c = 0; c < CHUNKS; c++)
+            weights[c][step] = __ldg(first_weights(job.table) + 32 * STEPS * c + 8 * step);
     unsigned table_rows = XM_ROW_LIMBS + unsigned(job.out.width);
     if (threadIdx.x < table_rows)
         factors[threadIdx.x] = factors_of<MODULAR>(job, threadIdx.x);
     __syncthreads();
 
-    exchange &own = exchanges[threadIdx.x / WARP];
-    unsigned warp = blockIdx.x * WARPS + threadIdx.x / WARP, lane = threadIdx.x % WARP;
-    unsigned row = warp / across * height, col = warp % across * WARP;
-    unsigned end = unsigned(xm_min(row + height, job.out.rows));
-    if (row >= end || (job.lower && col >= end))
-        return;
-
-    uint2 weights[CHUNKS][STEPS];
-    uint32_t offsets[STEPS][4];
-    entry_words next[STEPS];
-    const uint8_t *residues =
-        static_cast<uint8_t *>(job.in.data) + input_at(job, row, col + lane / 4 * 4);
-#pragma unroll
-    for (unsigned step = 0; step < STEPS; step++) {
-        for (unsigned j = 0; j < 4; j++) {
-            offsets[step][j] = plane_of(job, step, j) * unsigned(job.in.plane_stride);
-            next[step][j] = load_word(residues + offsets[step][j]);
-        }
-        for (unsigned c = 0; c < CHUNKS; c++)
-            weights[c][step] = __ldg(first_weights(job.table) + 32 * STEPS * c + 8 * step);
-    }
-
-    bool exists = col + lane < job.out.cols;
-    for (size_t at = output_at(job, row, col + lane); row < end; row++, at += job.out.row_stride) {
+    size_t at = output_at(job, top, col + lane);
+    for (unsigned i = 0; i < rows; i++, at += job.out.row_stride) {
         entry_words x[STEPS];
-        residues += row + 1 < end ? job.in.row_stride : 0;
-#pragma unroll
-        for (unsigned step = 0; step < STEPS; step++) {
-            for (unsigned j = 0; j < 4; j++) {
-                x[step][j] = next[step][j];
-                next[step][j] = load_word(residues + offsets[step][j]);
-            }
-            transpose_bytes(x[step]);
-        }
-        entry<MODULAR, UPDATES> e = {job, at, exists};
+        entry<MODULAR, UPDATES> e = {job, at, col + lane < job.out.cols};
+        if (UPDATES && i + 1 < rows)
+            prefetch_output(job, top + i + 1, col);
+        e.expect(0);
+        queue.pop(x);
 #pragma unroll
         for (unsigned c = 0; c < CHUNKS && 4 * c < table_rows; c++) {
+            if (c > 0)
+                e.expect(4 * c);
             columns d = {};
             for (unsigned step = 0; step < STEPS; step++)
                 multiply_step(d, x[step], weights[c][step]);
             own.put<int32_t>(d);
 #pragma unroll
             for (unsigned r = 4 * c; r < 4 * c + 4 && r < table_rows; r++)
-                e.take(r, own.get(r % 4), factors[r]);
+                e.take(r, r % 4, own.get(r % 4), factors[r]);
         }
         e.finish();
     }
 }
 
-/* For any number of inputs. The residues are read again for each 16 rows of the table. */
-template <bool MODULAR, bool UPDATES>
-__global__ void __launch_bounds__(THREADS, 2)
+/* For any number of inputs. Up to 16 STEPS of them stay in registers while the table goes by. More
+ * are read again for each CHUNKS chunks. They pass by the first-level cache, which the table needs.
+ */
+template <unsigned STEPS, unsigned CHUNKS, bool MODULAR, bool UPDATES>
+__global__ void __launch_bounds__(THREADS, STEPS + 4 * CHUNKS <= 10 ? 3 : 2)
     decode_wide(const __grid_constant__ xm_decode job, unsigned across, unsigned)
 {
-    constexpr unsigned CHUNKS = XM_TABLE_SLACK / 4;
+    static_assert(4 * CHUNKS <= XM_TABLE_SLACK);
     __shared__ exchange exchanges[WARPS];
     exchange &own = exchanges[threadIdx.x / WARP];
     unsigned warp = blockIdx.x * WARPS + threadIdx.x / WARP, lane = threadIdx.x % WARP;
     unsigned row = warp / across, col = warp % across * WARP;
     if (row >= job.out.rows || (job.lower && col > row))
         return;
+    if (UPDATES)
+        prefetch_output(job, row, col);
 
     const uint8_t *residues =
         static_cast<uint8_t *>(job.in.data) + input_at(job, row, col + lane / 4 * 4);
     unsigned words = unsigned(job.table.words), table_rows = XM_ROW_LIMBS + unsigned(job.out.width);
-    entry<MODULAR, UPDATES> e = {job, output_at(job, row, col + lane), col + lane < job.out.cols};
+    entry_words x[STEPS];
+    auto load = [&](unsigned first_step) {
+        const unsigned plane = STEP_PLANES * first_step + lane % 4 * 4;
+        const uint8_t *from = residues + plane * job.in.plane_stride;
+        const int left = int(unsigned(job.table.inputs) - plane);
+#pragma unroll
+        for (int i = 0; i < int(4 * STEPS); i++) {
+            const uint32_t *word = reinterpret_cast<const uint32_t *>(from);
+            x[i / 4][i % 4] = i / 4 * int(STEP_PLANES) + i % 4 < left ? __ldcg(word) : 0;
+            from += (i % 4 < 3 ? 1 : STEP_PLANES - 3) * job.in.plane_stride;
+        }
+#pragma unroll
+        for (entry_words &four : x)
+            transpose_bytes(four);
+    };
+    if (CHUNKS == 1)
+        load(0);
 
+    entry<MODULAR, UPDATES> e = {job, output_at(job, row, col + lane), col + lane < job.out.cols};
     for (unsigned first = 0; first < table_rows; first += 4 * CHUNKS) {
         const uint2 *weights = first_weights(job.table) + 2 * first * words;
         columns d[CHUNKS] = {};
-#pragma unroll 3
-        for (unsigned step = 0; step < words / 4; step++, weights += 8) {
-            entry_words x;
-            for (unsigned j = 0; j < 4; j++)
-                x[j] = load_word(residues + plane_of(job, step, j) * job.in.plane_stride);
-            transpose_bytes(x);
-            for (unsigned c = 0; c < CHUNKS; c++)
-                multiply_step(d[c], x, __ldg(weights + 8 * c * words));
+        e.expect(first);
+        for (unsigned done = 0; done < (CHUNKS == 1 ? 1 : words / 4); done += STEPS) {
+            if (CHUNKS > 1)
+                load(done);
+#pragma unroll
+            for (unsigned step = 0; step < STEPS; step++) {
+                for (unsigned c = 0; c < CHUNKS; c++) {
+                    const uint2 *next = weights + 8 * (c * words + done + step);
+                    multiply_step(d[c], x[step], done + step < words / 4 ? __ldg(next) : uint2{});
+                }
+            }
         }
 #pragma unroll
         for (unsigned c = 0; c < CHUNKS && first + 4 * c < table_rows; c++) {
-            own.put<int64_t>(d[c]);
+            if (c > 0)
+                e.expect(first + 4 * c);
+            own.put<std::conditional_t<CHUNKS == 1 && STEPS <= 16, int32_t, int64_t>>(d[c]);
 #pragma unroll
             for (unsigned i = 0; i < 4; i++)
                 if (unsigned r = first + 4 * c + i; r < table_rows)
-                    e.take(r, own.get(i), factors_of<MODULAR>(job, r));
+                    e.take(r, i, own.get(i), factors_of<MODULAR>(job, r));
         }
     }
     e.finish();
@@ -387,17 +471,20 @@ dim3 grid_for(const xm_decode &job, size_t count, unsigned per_block)
 template <bool MODULAR, bool UPDATES>
 exm_status decode_residues(const call &cuda, const xm_decode &job)
 {
-    constexpr size_t MOST_STEPS = 3, ENOUGH_WARPS = 8192, GREATEST_HEIGHT = 8;
-    constexpr decltype(&decode_wide<MODULAR, UPDATES>) kernels[] = {
-        decode_wide<MODULAR, UPDATES>, decode_narrow<1, MODULAR, UPDATES>,
-        decode_narrow<2, MODULAR, UPDATES>, decode_narrow<3, MODULAR, UPDATES>};
+    constexpr size_t MOST_STEPS = 3, ENOUGH_WARPS = 8192, STEPS_FOR_A_WARP = 32;
     size_t across = xm_div_up(job.out.cols, WARP), steps = job.table.words / 4;
-    bool narrow = steps <= MOST_STEPS && XM_ROW_LIMBS + job.out.width <= 4 * (steps + 1) &&
-                  job.table.inputs * job.in.plane_stride <= UINT32_MAX;
+    bool narrow = steps <= MOST_STEPS && XM_ROW_LIMBS + job.out.width <= 4 * (steps + 1);
     size_t height = narrow ? xm_min(xm_div_up(job.members * job.out.rows * across, ENOUGH_WARPS),
-                                    GREATEST_HEIGHT)
+                                    STEPS_FOR_A_WARP / steps)
                            : 1;
-    return cuda.launch("decoding", kernels[narrow ? steps : 0],
+    auto kernel = narrow && steps == 1   ? decode_narrow<1, MODULAR, UPDATES>
+                  : narrow && steps == 2 ? decode_narrow<2, MODULAR, UPDATES>
+                  : narrow               ? decode_narrow<3, MODULAR, UPDATES>
+                  : steps <= 6           ? decode_wide<6, 1, MODULAR, UPDATES>
+                  : steps <= 12          ? decode_wide<12, 1, MODULAR, UPDATES>
+                  : steps <= 20          ? decode_wide<20, 1, MODULAR, UPDATES>
+                                         : decode_wide<6, 4, MODULAR, UPDATES>;
+    return cuda.launch("decoding", kernel,
                        grid_for(job, xm_div_up(job.out.rows, height) * across, WARPS), THREADS, job,
                        unsigned(across), unsigned(height));
 }

@@ -1,6 +1,8 @@
 /* Encoding: limb planes to byte planes. The dot products with the table run on the tensor cores. */
 #include <type_traits>
 
+#include <cuda_pipeline_primitives.h>
+
 #include "gpu/gpu.cuh"
 #include "gpu/mma.cuh"
 
@@ -18,42 +20,65 @@ template <bool BY_COLUMNS, unsigned LINES, unsigned DEPTH> struct tile {
 
     const xm_encode &job;
     size_t first_line, first_k;
-    bool whole; /* inside the operand, and aligned for vector loads */
+    bool aligned; /* the operand is, for vector loads */
 
-    __device__ tile(const xm_encode &encoding, bool aligned, unsigned index = blockIdx.x)
-        : job(encoding)
+    __device__ tile(const xm_encode &encoding, bool aligned_, unsigned index = blockIdx.x)
+        : job(encoding), aligned(aligned_)
     {
         unsigned along_k = unsigned(job.out.depth / DEPTH);
         first_line = size_t(index / along_k) * LINES;
         first_k = index % along_k * DEPTH;
-        whole = aligned && first_line + LINES <= (BY_COLUMNS ? job.in.cols : job.in.rows) &&
-                first_k + DEPTH <= (BY_COLUMNS ? job.in.rows : job.in.cols);
     }
 
-    static dim3 grid(const xm_encode &job)
+    __host__ __device__ static size_t lines_of(const xm_encode &job)
     {
-        size_t lines = BY_COLUMNS ? job.in.cols : job.in.rows;
+        return BY_COLUMNS ? job.in.cols : job.in.rows;
+    }
+
+    /* A block for each tile of at most so many lines. */
+    static dim3 grid(const xm_encode &job, size_t most_lines = SIZE_MAX)
+    {
+        const size_t lines = xm_min(lines_of(job), most_lines);
         return {unsigned(xm_div_up(lines, LINES) * (job.out.depth / DEPTH)), 1,
                 unsigned(job.members)};
     }
 
-    /* Limb l of a quad. Entries outside the operand are zero. */
+    /* Limb l of a quad's first entry, and the distance to the next entry. */
+    template <typename Limb> __device__ const Limb *in(unsigned line, unsigned k, size_t l) const
+    {
+        size_t at = BY_COLUMNS ? xm_at(&job.in, first_k + k, first_line + line)
+                               : xm_at(&job.in, first_line + line, first_k + k);
+        return static_cast<const Limb *>(job.in.data) + blockIdx.z * job.in_step +
+               l * job.in.plane_stride + at;
+    }
+
+    __device__ size_t step() const
+    {
+        return BY_COLUMNS ? job.in.row_stride : 1;
+    }
+
+    /* Of a quad. Those outside the operand count as zero. */
+    __device__ unsigned entries_inside(unsigned line, unsigned k) const
+    {
+        const size_t depth = BY_COLUMNS ? job.in.rows : job.in.cols;
+        const unsigned along_k = unsigned(xm_min(depth - xm_min(depth, first_k + k), 4));
+        return first_line + line < lines_of(job) ? along_k : 0;
+    }
+
+    __device__ bool is_vector(unsigned inside) const
+    {
+        return !BY_COLUMNS && aligned && inside == 4;
+    }
+
     template <typename Limb> __device__ uint4 load_quad(unsigned line, unsigned k, size_t l) const
     {
-        const xm_planes &in = job.in;
-        size_t row = BY_COLUMNS ? first_k + k : first_line + line;
-        size_t col = BY_COLUMNS ? first_line + line : first_k + k,
-               step = BY_COLUMNS ? in.row_stride : 1;
-        const Limb *from = static_cast<const Limb *>(in.data) + blockIdx.z * job.in_step +
-                           l * in.plane_stride + xm_at(&in, row, col);
-        if (whole && !BY_COLUMNS && sizeof(Limb) == 4)
+        const Limb *from = in<Limb>(line, k, l);
+        const unsigned inside = entries_inside(line, k);
+        if (sizeof(Limb) == 4 && is_vector(inside))
             return __ldg(reinterpret_cast<const uint4 *>(from));
         uint32_t x[4];
-        for (unsigned e = 0; e < 4; e++) {
-            bool inside = whole || (row + (BY_COLUMNS ? e : 0) < in.rows &&
-                                    col + (BY_COLUMNS ? 0 : e) < in.cols);
-            x[e] = inside ? __ldg(from + e * step) : 0;
-        }
+        for (unsigned e = 0; e < 4; e++)
+            x[e] = e < inside ? __ldg(from + e * step()) : 0;
         return {x[0], x[1], x[2], x[3]};
     }
 
@@ -136,26 +161,64 @@ struct staged_tile : tile<BY_COLUMNS, LINES, DEPTH> {
 
     using tile<BY_COLUMNS, LINES, DEPTH>::tile;
 
-    /* Up to LIMBS limbs from `first` on, with the sign bit flipped. Past the width, any will do:
-     * their weights are zero. */
-    __device__ void stage(storage &staged, size_t first) const
+    /* A thread stages one quad, and of its limbs one in SHARERS. */
+    static constexpr unsigned SHARERS = THREADS / QUADS;
+
+    __device__ static unsigned own_line()
     {
-        constexpr unsigned AT_ONCE = THREADS / QUADS;
-        unsigned index = threadIdx.x % QUADS;
-        unsigned line = BY_COLUMNS ? index % LINES : index / (DEPTH / 4);
-        unsigned k = 4 * (BY_COLUMNS ? index / LINES : index % (DEPTH / 4)),
-                 quad = (line * DEPTH + k) / 4;
-        uint4 *to = staged + quad / WARP * PART_STRIDE + quad % 4 * 8 + quad % 16 / 4 * 2 +
-                    quad % WARP / 16;
-        size_t width = this->job.in.width;
+        return BY_COLUMNS ? threadIdx.x % LINES : threadIdx.x % QUADS / (DEPTH / 4);
+    }
+
+    __device__ static unsigned own_k()
+    {
+        return 4 * (BY_COLUMNS ? threadIdx.x % QUADS / LINES : threadIdx.x % (DEPTH / 4));
+    }
+
+    __device__ static uint4 &own_quad(storage &staged, unsigned l)
+    {
+        unsigned quad = (own_line() * DEPTH + own_k()) / 4;
+        return staged[l * LIMB_STRIDE + quad / WARP * PART_STRIDE + quad % 4 * 8 +
+                      quad % 16 / 4 * 2 + quad % WARP / 16];
+    }
+
+    /* Starts to copy up to LIMBS limbs from `first` on, all at once. Past the width, any will do:
+     * their weights are zero. */
+    __device__ void request(storage &staged, unsigned first) const
+    {
+        const unsigned count = min(LIMBS, unsigned(this->job.in.width) - first);
+        unsigned l = threadIdx.x / QUADS;
+        const uint32_t *from = this->template in<uint32_t>(own_line(), own_k(), first + l);
+        const unsigned inside = this->entries_inside(own_line(), own_k());
+#pragma unroll 1
+        for (; l < count; l += SHARERS, from += SHARERS * this->job.in.plane_stride) {
+            uint4 &to = own_quad(staged, l);
+            if (this->is_vector(inside)) {
+                __pipeline_memcpy_async(&to, from, sizeof to);
+                continue;
+            }
 #pragma unroll
-        for (unsigned i = 0; i < LIMBS; i += AT_ONCE) {
-            unsigned l = i + threadIdx.x / QUADS;
-            uint4 x = first + l < width ? this->template load_quad<uint32_t>(line, k, first + l)
-                                        : uint4{};
-            uint32_t flip = first + l + 1 == width ? 1U << 31 : 0;
-            to[l * LIMB_STRIDE] = {x.x ^ flip, x.y ^ flip, x.z ^ flip, x.w ^ flip};
+            for (unsigned e = 0; e < 4; e++)
+                if (e >= inside)
+                    (&to.x)[e] = 0;
+#pragma unroll
+            for (unsigned e = 0; e < 4; e++)
+                if (e < inside)
+                    __pipeline_memcpy_async(&to.x + e, from + e * this->step(), sizeof to.x);
         }
+        __pipeline_commit();
+    }
+
+    /* Waits for those limbs, and flips the sign bit if it is among them. */
+    __device__ static void receive(storage &staged, const xm_encode &job, unsigned first)
+    {
+        constexpr uint32_t SIGN = 1U << 31;
+        const unsigned top = unsigned(job.in.width) - 1 - first;
+        __pipeline_wait_prior(0);
+        if (top < LIMBS && top % SHARERS == threadIdx.x / QUADS) {
+            uint4 &x = own_quad(staged, top);
+            x = {x.x ^ SIGN, x.y ^ SIGN, x.z ^ SIGN, x.w ^ SIGN};
+        }
+        __syncthreads();
     }
 
     __device__ static unsigned part()
@@ -178,21 +241,24 @@ struct staged_tile : tile<BY_COLUMNS, LINES, DEPTH> {
     }
 };
 
-/* ---- Byte moduli, for entries of up to four limbs: each warp has a part of its own ---- */
+/* ---- Byte moduli, for entries of up to 4 STEPS limbs: each warp has a part of its own ---- */
 
-template <bool BY_COLUMNS>
-using narrow_tile = staged_tile<BY_COLUMNS, BY_COLUMNS ? 16 : 8, BY_COLUMNS ? 64 : 128, 4>;
+constexpr unsigned MOST_STEPS = 2; /* whose sums suit subnormal_mod ("encoding sum") */
+
+template <bool BY_COLUMNS, unsigned STEPS>
+using narrow_tile = staged_tile<BY_COLUMNS, BY_COLUMNS ? 16 : 8, BY_COLUMNS ? 64 : 128, 4 * STEPS>;
 
 /* Modulus `index`, and with two HALVES the one eight further on. */
-template <unsigned HALVES>
-__device__ __forceinline__ void narrow_round(const xm_encode &job, const uint4 (&x)[4],
+template <unsigned HALVES, unsigned STEPS>
+__device__ __forceinline__ void narrow_round(const xm_encode &job, const uint4 (&x)[STEPS][4],
                                              int8_t *const (&runs)[2], unsigned index)
 {
-    const uint32_t *weights = job.table.weights + 4 * index + threadIdx.x % 4;
-    uint32_t a0 = __ldg(weights), a1 = HALVES > 1 ? __ldg(weights + 32) : 0;
+    const uint32_t *weights = job.table.weights + 4 * STEPS * index + threadIdx.x % 4;
+    uint32_t a[STEPS][2] = {};
+    for (unsigned i = 0; i < STEPS * HALVES; i++)
+        a[i % STEPS][i / STEPS] = __ldg(weights + i % STEPS * 4 + i / STEPS * 32 * STEPS);
     int32_t offset0 = __ldg(job.table.offsets + index),
             offset1 = HALVES > 1 ? __ldg(job.table.offsets + index + 8) : 0;
-    const int32_t offsets[4] = {offset0, offset0, offset1, offset1};
     const subnormal_mod mods[] = {subnormal_mod(job.group.moduli[index]),
                                   subnormal_mod(job.group.moduli[index + 8])};
 
@@ -200,9 +266,13 @@ __device__ __forceinline__ void narrow_round(const xm_encode &job, const uint4 (
 #pragma unroll
     for (unsigned u = 0; u < 4; u++) {
         int32_t d[4][4];
-        const uint32_t b[4] = {x[u].x, x[u].y, x[u].z, x[u].w};
-        for (unsigned e = 0; e < 4; e++)
-            mma_signed_by_unsigned(d[e], a0, a1, b[e], offsets);
+        for (unsigned i = 0; i < 16; i++)
+            d[i / 4][i % 4] = i % 4 < 2 ? offset0 : offset1;
+        for (unsigned step = 0; step < STEPS; step++) {
+            const uint32_t b[4] = {x[step][u].x, x[step][u].y, x[step][u].z, x[step][u].w};
+            for (unsigned e = 0; e < 4; e++)
+                mma_signed_by_unsigned(d[e], a[step][0], a[step][1], b[e], d[e]);
+        }
         for (unsigned c = 0; c < 2 * HALVES; c++) {
             const subnormal_mod &mod = mods[c / 2];
             words[c][u] = pack(mod(d[0][c]), mod(d[1][c]), mod(d[2][c]), mod(d[3][c]));
@@ -214,26 +284,35 @@ __device__ __forceinline__ void narrow_round(const xm_encode &job, const uint4 (
             store_digits(runs[c % 2] + plane * job.out.plane_stride, words[c]);
 }
 
-template <bool BY_COLUMNS>
-__global__ void __launch_bounds__(THREADS, 4)
-    encode_narrow(const __grid_constant__ xm_encode job, bool aligned)
+/* A block takes tiles that lie `stride` lines apart. The next arrives while it works on one in its
+ * registers. */
+template <bool BY_COLUMNS, unsigned STEPS>
+__global__ void __launch_bounds__(THREADS, STEPS == 1 ? 3 : 2)
+    encode_narrow(const __grid_constant__ xm_encode job, bool aligned, size_t stride)
 {
-    using block_tile = narrow_tile<BY_COLUMNS>;
+    using block_tile = narrow_tile<BY_COLUMNS, STEPS>;
     __shared__ typename block_tile::storage staged;
-    const block_tile t(job, aligned);
-    t.stage(staged, 0);
-    __syncthreads();
+    block_tile t(job, aligned);
+    t.request(staged, 0);
+    for (bool more = true; more;) {
+        block_tile::receive(staged, job, 0);
+        uint4 x[STEPS][4];
+        for (unsigned i = 0; i < 4 * STEPS; i++)
+            x[i / 4][i % 4] = block_tile::fragments(staged, i / 4 * 4, i % 4);
+        int8_t *const runs[2] = {t.run(0), t.run(1)};
+        __syncthreads();
+        t.first_line += stride;
+        more = t.first_line < t.lines_of(job);
+        if (more)
+            t.request(staged, 0);
 
-    uint4 x[4];
-    for (unsigned u = 0; u < 4; u++)
-        x[u] = t.fragments(staged, 0, u);
-    int8_t *const runs[2] = {t.run(0), t.run(1)};
-    unsigned first = 0, g = threadIdx.x % WARP / 4, outputs = unsigned(job.group.outputs);
+        unsigned first = 0, g = threadIdx.x % WARP / 4, outputs = unsigned(job.group.outputs);
 #pragma unroll 1
-    for (; first + 8 < outputs; first += 16)
-        narrow_round<2>(job, x, runs, first + g);
-    if (first < outputs)
-        narrow_round<1>(job, x, runs, first + g);
+        for (; first + 8 < outputs; first += 16)
+            narrow_round<2>(job, x, runs, first + g);
+        if (first < outputs)
+            narrow_round<1>(job, x, runs, first + g);
+    }
 }
 
 /* ---- Any moduli and any width ----
@@ -286,7 +365,8 @@ __device__ __forceinline__ void store_digit_pairs(int8_t *to, const xm_encode &j
 }
 
 /* The gridDim.y blocks of one tile share out its rounds. They are numbered so as to run together,
- * and find its limbs in the L2 cache. */
+ * and find its limbs in the L2 cache. A block has several rounds only if it stages all the limbs at
+ * once. */
 template <xm_kind KIND, bool BY_COLUMNS, unsigned PARTS>
 __global__ void __launch_bounds__(THREADS, 2)
     encode_wide(const __grid_constant__ xm_encode job, bool aligned)
@@ -302,6 +382,7 @@ __global__ void __launch_bounds__(THREADS, 2)
     unsigned g = threadIdx.x % WARP / 4, width = unsigned(job.in.width);
     unsigned outputs = unsigned(job.group.outputs), rows = outputs * xm_residue_bytes(KIND);
 
+    t.request(staged, 0);
     for (unsigned round = first_round; round * ROUND_ROWS < rows; round += gridDim.y) {
         unsigned first = round * ROUND_ROWS + threadIdx.x / WARP / PARTS * 16;
         unsigned row0 = min(first, rows) + (BYTES ? g : 2 * g), row1 = row0 + (BYTES ? 8 : 1);
@@ -314,22 +395,26 @@ __global__ void __launch_bounds__(THREADS, 2)
             d[i / 16][i / 4 % 4][i % 4] = i % 4 < 2 ? offset0 : offset1;
 
         for (unsigned base = 0; base < width; base += STAGED_LIMBS) {
-            prefetch(weights0 + base);
-            prefetch(weights1 + base);
-            if (width > STAGED_LIMBS || round == first_round) {
+            if (base > 0) {
                 __syncthreads();
-                t.stage(staged, base);
-                __syncthreads();
+                t.request(staged, base);
             }
-#pragma unroll 2
-            for (unsigned l = 0; first < rows && l < min(STAGED_LIMBS, width - base); l += 4) {
-                uint32_t a0 = __ldg(weights0 + base + l), a1 = __ldg(weights1 + base + l);
+            uint32_t a[STAGED_LIMBS / 4][2];
+#pragma unroll
+            for (unsigned l = 0; l < STAGED_LIMBS; l += 4) {
+                a[l / 4][0] = base + l < width ? __ldg(weights0 + base + l) : 0;
+                a[l / 4][1] = base + l < width ? __ldg(weights1 + base + l) : 0;
+            }
+            if (round == first_round)
+                block_tile::receive(staged, job, base);
+#pragma unroll
+            for (unsigned l = 0; l < STAGED_LIMBS && first < rows && base + l < width; l += 4) {
 #pragma unroll
                 for (unsigned u = 0; u < 4; u++) {
                     uint4 x = t.fragments(staged, l, u);
                     const uint32_t b[4] = {x.x, x.y, x.z, x.w};
                     for (unsigned e = 0; e < 4; e++)
-                        mma_signed_by_unsigned(d[u][e], a0, a1, b[e], d[u][e]);
+                        mma_signed_by_unsigned(d[u][e], a[l / 4][0], a[l / 4][1], b[e], d[u][e]);
                 }
             }
         }
@@ -356,17 +441,31 @@ __global__ void __launch_bounds__(THREADS, 2)
     }
 }
 
-template <bool BY_COLUMNS>
-exm_status launch(const call &cuda, const xm_encode &job, void (*kernel)(xm_encode, bool),
-                  dim3 grid)
+constexpr size_t ENOUGH_BLOCKS = 1024;
+
+template <bool BY_COLUMNS, typename Kernel, typename... Rest>
+exm_status launch(const call &cuda, const xm_encode &job, Kernel kernel, dim3 grid, Rest... rest)
 {
-    return cuda.launch("encoding", kernel, grid, THREADS, job, BY_COLUMNS || is_aligned(job.in, 4));
+    bool aligned = BY_COLUMNS || is_aligned(job.in, 4);
+    return cuda.launch("encoding", kernel, grid, THREADS, job, aligned, rest...);
+}
+
+template <bool BY_COLUMNS, unsigned STEPS>
+exm_status launch_narrow(const call &cuda, const xm_encode &job)
+{
+    constexpr size_t MOST_TILES = 4; /* for a block */
+    using block_tile = narrow_tile<BY_COLUMNS, STEPS>;
+    const size_t lines = block_tile::lines_of(job);
+    const dim3 all = block_tile::grid(job);
+    const size_t each = xm_min(xm_div_up(size_t(all.x) * all.z, 2 * ENOUGH_BLOCKS), MOST_TILES);
+    const size_t stride = xm_round_up(xm_div_up(lines, each), XM_LINE_UNIT);
+    return launch<BY_COLUMNS>(cuda, job, encode_narrow<BY_COLUMNS, STEPS>,
+                              block_tile::grid(job, stride), stride);
 }
 
 template <bool BY_COLUMNS, unsigned PARTS>
 exm_status launch_wide(const call &cuda, const xm_encode &job)
 {
-    constexpr size_t ENOUGH_BLOCKS = 1024;
     xm_kind kind = job.group.kind;
     dim3 grid = wide_tile<BY_COLUMNS, PARTS>::grid(job);
     size_t rounds = xm_div_up(job.group.outputs * xm_residue_bytes(kind), WARPS / PARTS * 16);
@@ -387,9 +486,9 @@ template <bool BY_COLUMNS> exm_status encode_operand(const call &cuda, const xm_
                                   job.in.limb_size == 1 ? encode_digits<BY_COLUMNS, int8_t>
                                                         : encode_digits<BY_COLUMNS, uint32_t>,
                                   digit_tile<BY_COLUMNS>::grid(job));
-    if (job.group.kind == XM_KIND_8 && job.in.width <= 4)
-        return launch<BY_COLUMNS>(cuda, job, encode_narrow<BY_COLUMNS>,
-                                  narrow_tile<BY_COLUMNS>::grid(job));
+    if (job.group.kind == XM_KIND_8 && job.in.width <= 4 * MOST_STEPS)
+        return (job.in.width <= 4 ? launch_narrow<BY_COLUMNS, 1>
+                                  : launch_narrow<BY_COLUMNS, 2>)(cuda, job);
     return (job.in.width <= 8 ? launch_wide<BY_COLUMNS, 8> : launch_wide<BY_COLUMNS, 2>)(cuda, job);
 }
 

@@ -85,11 +85,6 @@ __device__ __forceinline__ void store_relaxed(unsigned long long *address, unsig
     asm volatile("st.relaxed.gpu.global.b64 [%0], %1;" ::"l"(address), "l"(value));
 }
 
-__device__ __forceinline__ void prefetch(const void *address)
-{
-    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
-}
-
 __device__ __forceinline__ void prefetch_far(const void *address)
 {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));

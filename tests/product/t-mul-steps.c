@@ -126,6 +126,15 @@ static void later_steps_of_the_14_bit_primes(void)
         check_next_step(size_at(PAST_BYTE_MODULI + random_scale(8000)), round % 2 ? CRT : CRT14);
 }
 
+/* A GPU has decoders for up to 96, 192 and 320 bytes of residues, and one for more. */
+static void edges_of_the_decoders(void)
+{
+    static const size_t bits[] = {672, 1344, 2240}; /* that so many bytes of 14-bit primes cover */
+    EACH_CASE (i, COUNT(bits))
+        for (size_t size = size_at(bits[i] - 28); size < size_at(bits[i]);)
+            size = check_next_step(size, CRT14);
+}
+
 static void change_to_16_bit_primes(void)
 {
     if (affordable("the change to 16-bit primes"))
@@ -154,6 +163,7 @@ int main(int argc, char **argv)
         TEST(every_step_of_the_byte_moduli),
         TEST(first_steps_of_the_14_bit_primes),
         TEST(later_steps_of_the_14_bit_primes),
+        TEST(edges_of_the_decoders),
         TEST(change_to_16_bit_primes),
         TEST(random_entries_on_16_bit_primes),
         TEST(end_of_the_primes),
