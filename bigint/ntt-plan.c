@@ -178,6 +178,9 @@ static void price(xm_ntt_plan *plan, const xm_ntt_problem *p, const xm_target *t
 
     /* A small tile reuses little of what it loads. */
     double loads = 1 + 1 / (double)plan->m + 1 / (double)plan->n;
+    if (target->is_gpu)
+        loads *=
+            xm_share_by_tiles(plan->m, plan->k, plan->n, xm_min(plan->a_pieces, plan->b_pieces));
     work += members * m * k * n * (double)plan->a_pieces * (double)plan->b_pieces *
             (double)(plan->primes << plan->levels) * cost->multiply_add * loads;
 

@@ -14,7 +14,7 @@ exactmat_cuda_la_SOURCES = \
     gpu/members/eliminate.cu gpu/members/leaf.cuh gpu/members/workspace.cuh \
     gpu/members/scaled.cuh gpu/members/entries.cuh gpu/members/reduce.cu \
     gpu/machine.cu gpu/machine.cuh gpu/machine-product.cu gpu/solvers.cu \
-    gpu/ntt.cu gpu/ntt.cuh gpu/ntt-convert.cu \
+    gpu/ntt.cu gpu/ntt.cuh gpu/ntt-convert.cu gpu/ntt-pointwise.cu \
     gpu/encode.cu gpu/cublas.cu gpu/decode.cu gpu/mma.cuh
 exactmat_cuda_la_LDFLAGS = -module -avoid-version -shared -export-symbols-regex '^exm_'
 exactmat_cuda_la_LIBADD = $(CUDA_LIBS)

@@ -1,4 +1,4 @@
-/* Number-theoretic transforms, and the small matrix products at their points.
+/* Number-theoretic transforms.
  *
  * A thread does up to four levels in its registers. The last twelve levels belong to a block, which
  * passes its tile through shared memory between them; any before those pass through global memory.
@@ -15,19 +15,6 @@ constexpr unsigned THREADS = 256, RADIX_LEVELS = 4, RADIX = 1 << RADIX_LEVELS;
 constexpr unsigned TILE = THREADS * RADIX;
 static_assert(TILE == 1 << XM_NTT_TILE_LEVELS && THREADS == RADIX * RADIX &&
               THREADS == 1 << XM_NTT_MIN_LEVELS);
-
-struct fields {
-    xm_ntt ntt;
-    uint32_t p[XM_NTT_PRIMES], inverse[XM_NTT_PRIMES];
-
-    explicit fields(const xm_ntt &from) : ntt(from)
-    {
-        for (unsigned i = 0; i < XM_NTT_PRIMES; i++) {
-            p[i] = from.constants->p[i];
-            inverse[i] = from.constants->inverse[i];
-        }
-    }
-};
 
 /* ---- In registers ---- */
 
@@ -173,12 +160,6 @@ __global__ void __launch_bounds__(THREADS)
     }
 }
 
-/* Montgomery's reduction: sum / 2^32 mod p, above 0 and below sum / 2^32 + p. */
-__device__ uint32_t reduce(uint64_t sum, uint32_t p, uint32_t inverse)
-{
-    return uint32_t(sum >> 32) + p - __umulhi(uint32_t(sum) * inverse, p);
-}
-
 template <unsigned LEVELS>
 __global__ void __launch_bounds__(THREADS, 4)
     convolve_tiles(const __grid_constant__ xm_sequences a, const __grid_constant__ xm_sequences b,
@@ -263,116 +244,8 @@ exm_status convolve(xm_backend *backend, const xm_ntt *ntt, const xm_sequences *
     return cuda.launch("a convolution", kernel, tiles_of(*ntt, *a), THREADS, *a, *b, fields(*ntt));
 }
 
-/* ---- Pointwise products ---- */
-
-/* A lane has one point, and a warp a square of SIDE x SIDE results. Where there are many squares,
- * a block takes 2 x 4 of them, which share their operands through the first-level cache. */
-template <unsigned SIDE> struct squares {
-    static constexpr unsigned DOWN = SIDE == 4 ? 2 : 1, ACROSS = SIDE == 4 ? 4 : 1;
-    static constexpr unsigned POINTS = THREADS / DOWN / ACROSS;
-    size_t down, across, runs; /* of blocks */
-
-    __host__ __device__ squares(const xm_ntt &ntt, const xm_pointwise &job)
-        : down(xm_div_up(job.m, DOWN * SIDE)), across(xm_div_up(job.n, ACROSS * SIDE)),
-          runs((size_t(1) << ntt.levels) / POINTS)
-    {
-    }
-};
-
-__device__ unsigned take_digit(unsigned &number, unsigned radix)
-{
-    unsigned digit = number % radix;
-    number /= radix;
-    return digit;
-}
-
-/* From below 2^32 4p to below 2^32 2p ("lazy sums"). */
-__device__ uint64_t fold(uint64_t sum, uint32_t p)
-{
-    return uint64_t(lower(uint32_t(sum >> 32), 2 * p)) << 32 | uint32_t(sum);
-}
-
-template <unsigned SIDE>
-__global__ void __launch_bounds__(THREADS)
-    multiply_points(const __grid_constant__ xm_pointwise job, const __grid_constant__ fields f)
-{
-    using shape = squares<SIDE>;
-    const xm_ntt *ntt = &f.ntt;
-    shape blocks(*ntt, job);
-    unsigned item = blockIdx.x, square = threadIdx.x / shape::POINTS, prime = blockIdx.y;
-    size_t col = (take_digit(item, blocks.across) * shape::ACROSS + square % shape::ACROSS) * SIDE;
-    size_t row = (take_digit(item, blocks.down) * shape::DOWN + square / shape::ACROSS) * SIDE;
-    size_t piece = take_digit(item, job.c.pieces);
-    size_t at = take_digit(item, blocks.runs) * shape::POINTS + threadIdx.x % shape::POINTS;
-    size_t member = item;
-    if (row >= job.m || col >= job.n)
-        return;
-
-    uint32_t p = f.p[prime];
-    uint64_t sums[SIDE][SIDE] = {};
-    size_t a_step = job.a_col_stride * job.a.pieces << ntt->levels;
-    size_t b_step = job.n * job.b.pieces << ntt->levels;
-    for (size_t i = xm_first_piece(&job, piece); i < xm_end_piece(&job, piece); i++) {
-        const uint32_t *a[SIDE], *b[SIDE]; /* lines past the edge repeat the last */
-#pragma unroll
-        for (unsigned t = 0; t < SIDE; t++) {
-            size_t left = member * job.m * job.k + xm_min(row + t, job.m - 1) * job.a_row_stride;
-            size_t right = member * job.b_member_stride + xm_min(col + t, job.n - 1);
-            a[t] = xm_sequence(ntt, &job.a, prime, left, i) + at;
-            b[t] = xm_sequence(ntt, &job.b, prime, right, piece - i) + at;
-        }
-        for (size_t done = 0; done < job.k; done += XM_NTT_FOLD) {
-            unsigned count = xm_min(XM_NTT_FOLD, job.k - done);
-#pragma unroll 4
-            for (unsigned l = 0; l < count; l++) {
-                uint32_t x[SIDE], y[SIDE];
-#pragma unroll
-                for (unsigned t = 0; t < SIDE; t++) {
-                    x[t] = __ldg(a[t]), a[t] += a_step;
-                    y[t] = __ldg(b[t]), b[t] += b_step;
-                }
-#pragma unroll
-                for (unsigned t = 0; t < SIDE * SIDE; t++)
-                    sums[t / SIDE][t % SIDE] += uint64_t(x[t / SIDE]) * y[t % SIDE];
-            }
-#pragma unroll
-            for (unsigned t = 0; t < SIDE * SIDE; t++)
-                sums[t / SIDE][t % SIDE] = fold(sums[t / SIDE][t % SIDE], p);
-        }
-    }
-
-#pragma unroll
-    for (unsigned t = 0; t < SIDE * SIDE; t++) {
-        if (row + t / SIDE >= job.m || col + t % SIDE >= job.n)
-            continue;
-        size_t entry = (member * job.m + row + t / SIDE) * job.n + col + t % SIDE;
-        uint32_t *to = xm_sequence(ntt, &job.c, prime, entry, piece) + at;
-        uint32_t sum = lower(reduce(sums[t / SIDE][t % SIDE], p, f.inverse[prime]), 2 * p);
-        *to = job.accumulate ? lower(sum + *to, 2 * p) : sum;
-    }
-}
-
-template <unsigned SIDE>
-exm_status multiply_by_squares(const call &cuda, const xm_ntt &ntt, const xm_pointwise &job)
-{
-    squares<SIDE> blocks(ntt, job);
-    dim3 grid(job.members * blocks.runs * job.c.pieces * blocks.down * blocks.across, ntt.primes);
-    return cuda.launch("pointwise products", multiply_points<SIDE>, grid, THREADS, job,
-                       fields(ntt));
-}
-
-exm_status multiply(xm_backend *backend, const xm_ntt *ntt, const xm_pointwise *job)
-{
-    XM_CALL(backend);
-    size_t side = xm_min(job->m, job->n);
-    auto by_squares = side >= 7   ? multiply_by_squares<4>
-                      : side >= 2 ? multiply_by_squares<2>
-                                  : multiply_by_squares<1>;
-    return by_squares(cuda, *ntt, *job);
-}
-
 } // namespace
 
-const xm_ntt_primitives ntt_primitives = {ntt_split, transform, multiply, convolve, ntt_join};
+const xm_ntt_primitives ntt_primitives = {ntt_split, transform, ntt_multiply, convolve, ntt_join};
 
 } // namespace xm

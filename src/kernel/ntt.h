@@ -131,6 +131,21 @@ XM_INLINE size_t xm_end_piece(const xm_pointwise *pointwise, size_t piece)
     return xm_min(piece + 1, pointwise->a.pieces);
 }
 
+/* A GPU may multiply square tiles on its tensor cores, so many terms at a time and at most. */
+enum { XM_NTT_TILE_SIDE = 32, XM_NTT_TILE_TERMS = 16, XM_NTT_TILE_DEPTH = 8192 };
+
+/* The time that this takes, as a share of that without them, or 1 where it gains nothing. A piece
+ * of C is a sum of up to `pieces` products. */
+XM_INLINE double xm_share_by_tiles(size_t m, size_t k, size_t n, size_t pieces)
+{
+    const double full_tile = 0.52, terms_of_results = 8;
+    double padded = (double)xm_round_up(m, XM_NTT_TILE_SIDE) *
+                    (double)xm_round_up(n, XM_NTT_TILE_SIDE) *
+                    ((double)xm_round_up(k, XM_NTT_TILE_TERMS) + terms_of_results);
+    double share = full_tile * padded / ((double)m * (double)k * (double)n);
+    return share < 1 && k * pieces <= XM_NTT_TILE_DEPTH ? share : 1;
+}
+
 /* ---- Carries ("seams") ----
  * An entry's points are joined in segments, all at once. Each starts from an estimate of the carry
  * into it, which may be off by one, and a second pass settles the difference. */

@@ -59,6 +59,18 @@ static void largest_residues(void)
         CHECK_PRODUCT(only(NTT, constant_product(signs, signs, inner[i])));
 }
 
+/* A GPU's tiles read a Gram product's left operand by columns, and take long sums in parts. */
+static void tiles_of_transforms(void)
+{
+    EACH_CASE (i, 4) {
+        product p = only(NTT, random_product(ring_named("Z"), (shape){60, 300, 63}, 100, 100));
+        p.workspace = i / 2 ? 24 << 20 : 0;
+        if (i % 2)
+            p.a = NULL;
+        CHECK_PRODUCT(heavy(p));
+    }
+}
+
 static void small_workspaces(void)
 {
     static const size_t bytes[] = {1, 40 << 10, 200 << 10, 600 << 10, 0};
@@ -112,9 +124,11 @@ static void residue_takes_any_width(void)
 int main(int argc, char **argv)
 {
     static const test tests[] = {
-        TEST(edges_of_chunks), TEST(one_wide_operand), TEST(wide_times_a_word),
-        TEST(shapes),          TEST(largest_residues), TEST(small_workspaces),
-        TEST(moduli),          TEST(millions_of_bits), TEST(residue_takes_any_width),
+        TEST(edges_of_chunks),   TEST(one_wide_operand),
+        TEST(wide_times_a_word), TEST(shapes),
+        TEST(largest_residues),  TEST(tiles_of_transforms),
+        TEST(small_workspaces),  TEST(moduli),
+        TEST(millions_of_bits),  TEST(residue_takes_any_width),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }

@@ -160,6 +160,38 @@ static void pieces(void)
     check_random(numbers(1, 400000, 300000), (cut){1, 13});
 }
 
+/* Both sides of the edges of a GPU's tiles, with members, pieces, and cuts of each side. */
+static void tiles(void)
+{
+    static const size_t sides[] = {31, 32, 63, 129}, inner[] = {64, 65, 80, 95};
+    EACH_CASE (i, 8) {
+        xm_ntt_problem p = numbers(1 + i % 2, 40, 70);
+        p.m = sides[i % 4];
+        p.n = sides[(i + i / 4 + 1) % 4];
+        p.k = inner[i / 2];
+        p.shared_b = i == 3;
+        p.workspace = i == 4 ? 8 << 20 : 0;
+        if (i == 5)
+            p.a_bits = p.b_bits = 5000;
+        EXPECT(xm_share_by_tiles(p.m, p.k, p.n, 2) < 1);
+        check_random(p, (cut){1, XM_NTT_MIN_LEVELS});
+    }
+}
+
+/* The longest sum that a tile takes, and one of a term more. The transform of -1 is p - 1. */
+static void depth_of_tiles(void)
+{
+    for (size_t more = 0; more < 2 && affordable("sums of 8192 transforms"); more++) {
+        xm_ntt_problem p = numbers(1, 1, 1);
+        p.m = p.n = 24;
+        p.k = XM_NTT_TILE_DEPTH + more;
+        p.workspace = (size_t)1 << 30;
+        EXPECT((xm_share_by_tiles(p.m, p.k, p.n, 1) < 1) == !more);
+        check_operands(p, filled(random_operand(&p, false), integer(-1)),
+                       filled(random_operand(&p, true), integer(-1)), (cut){1, XM_NTT_MIN_LEVELS});
+    }
+}
+
 /* (x, x, e) times (y, -y, f) is e f, out of points that are not small. Then the carry into every
  * segment is in doubt, and a wrong estimate runs through all that follow. */
 static void seams(void)
@@ -331,6 +363,8 @@ int main(int argc, char **argv)
         TEST(every_chunk),
         TEST(every_length),
         TEST(pieces),
+        TEST(tiles),
+        TEST(depth_of_tiles),
         TEST(seams),
         TEST(polynomials),
         TEST(weights_mod_n),
