@@ -11,6 +11,7 @@ constexpr unsigned THREADS = 256, MOST_BLOCKS_DOWN = 32768;
 
 __global__ void gather_entries(const __grid_constant__ xm_gather job)
 {
+    await_predecessor();
     XM_EACH_THREAD (col, job.c.cols)
         for (size_t row = blockIdx.y * blockDim.y + threadIdx.y; row < job.c.rows;
              row += gridDim.y * blockDim.y)
@@ -27,7 +28,7 @@ exm_status gather(xm_backend *backend, const xm_gather *job)
              down = THREADS / across;
     dim3 grid(blocks_for(job->c.cols, across),
               min(blocks_for(job->c.rows, down), MOST_BLOCKS_DOWN));
-    return cuda.launch("gathering entries", gather_entries, grid, dim3(across, down), *job);
+    return cuda.chain("gathering entries", gather_entries, grid, dim3(across, down), *job);
 }
 
 } // namespace xm

@@ -38,6 +38,7 @@ struct gpu : xm_backend {
     cusolverDnContext *cusolver;
     int hopper_clusters;      /* that run at once; 0 if our own product kernel cannot run */
     xm_bit_kernel bit_kernel; /* the fastest that it has */
+    bool chains_kernels;      /* its kernels were compiled with await_predecessor's instructions */
 };
 
 /* A function of the driver, or null. It is found at run time, so that the module loads where there
@@ -75,6 +76,18 @@ class call
         return check(cudaLaunchKernelEx(&config, kernel, arguments...), what);
     }
 
+    /* For a short kernel that starts with await_predecessor. Its blocks are placed while the kernel
+     * before it still runs, which hides the microsecond or two between them. */
+    template <typename... Parameters, typename... Arguments>
+    exm_status chain(const char *what, void (*kernel)(Parameters...), dim3 grid, dim3 block,
+                     const Arguments &...arguments) const
+    {
+        cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+        early.val.programmaticStreamSerializationAllowed = 1;
+        cudaLaunchConfig_t config = {grid, block, 0, g.work, &early, g.chains_kernels};
+        return check(cudaLaunchKernelEx(&config, kernel, arguments...), what);
+    }
+
     gpu &g;
 
   private:
@@ -84,6 +97,16 @@ class call
     CUctx_st *previous_ = nullptr;
     cudaError_t selected_ = cudaSuccess;
 };
+
+/* Waits until the kernel before has ended and its writes can be seen, and lets the next be placed.
+ * Every thread does this before it touches memory. Such a kernel must not use __ldg, since its
+ * operands may change after it has started. */
+__device__ __forceinline__ void await_predecessor()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 #define XM_TRY(expression)                  \
     do {                                    \

@@ -10,7 +10,7 @@ namespace
 
 /* A step is bound by the latency of memory, so many warps run at once, each with many loads in
  * flight. */
-constexpr unsigned THREADS = 128, BLOCKS_AT_ONCE = 8, LOADS = 16;
+constexpr unsigned THREADS = 128, BLOCKS_AT_ONCE = 8, LOADS = 20;
 
 /* A sum of fewer than 2^32 products of unsigned limbs. */
 struct dot_product {
@@ -38,42 +38,60 @@ __device__ position entry_of_warp(const xm_lifting &job)
     return {index / job.residual.cols, index % job.residual.cols};
 }
 
-/* A lane's share of a row or a column: every 32nd entry. */
-struct cursor {
+/* A lane's share of a row or a column: every 32nd entry, with its first LIMBS limbs. */
+template <unsigned LIMBS> struct cursor {
     const uint32_t *next;
     size_t step, plane_stride;
+    unsigned width;
 
     __device__ cursor(const xm_planes &p, size_t first, size_t stride)
         : next(static_cast<const uint32_t *>(p.data) + first + threadIdx.x % WARP * stride),
-          step(WARP * stride), plane_stride(p.plane_stride)
+          step(WARP * stride), plane_stride(p.plane_stride), width(unsigned(p.width))
     {
     }
 
-    __device__ uint32_t limb(size_t l) const
+    /* Past the width, the top limb is repeated. */
+    __device__ void take(uint32_t (&x)[LIMBS], bool exists)
     {
-        return next[l * plane_stride];
+        XM_EACH_LIMB (l, LIMBS)
+            x[l] = exists ? next[min(unsigned(l), width - 1) * plane_stride] : 0;
+        next += step;
     }
 };
+
+/* Calls `add` on each of the lane's terms, and on some zeros. A batch is loaded before any of it is
+ * used, since no load is moved above a loop's test. */
+template <unsigned X, unsigned Y, typename Add>
+__device__ __forceinline__ void each_term(size_t terms, cursor<X> row, cursor<Y> col, Add add)
+{
+    constexpr int BATCH = LOADS / (X + Y);
+#pragma unroll 1
+    for (int left = int(terms - threadIdx.x % WARP); left > 0; left -= BATCH * int(WARP)) {
+        uint32_t x[BATCH][X], y[BATCH][Y];
+#pragma unroll
+        for (int i = 0; i < BATCH; i++) {
+            row.take(x[i], i * int(WARP) < left);
+            col.take(y[i], i * int(WARP) < left);
+        }
+#pragma unroll
+        for (int i = 0; i < BATCH; i++)
+            add(x[i], y[i]);
+    }
+}
 
 /* A negative entry of the inverse gains q, so that all products are unsigned. */
 template <unsigned D>
 __global__ void __launch_bounds__(THREADS, BLOCKS_AT_ONCE)
     find_digits(const __grid_constant__ xm_lifting job, size_t step)
 {
+    await_predecessor();
     const position at = entry_of_warp(job);
     if (at.row >= job.a.rows)
         return;
     dot_product parts[2 * D - 1];
-    cursor row(job.inverse, xm_at(&job.inverse, at.row, 0), 1);
-    cursor col(job.reduced, at.col, job.reduced.row_stride);
-#pragma unroll(LOADS / 2 / D)
-    for (unsigned j = threadIdx.x % WARP; j < unsigned(job.a.rows); j += WARP) {
-        uint32_t x[D], y[D];
-        XM_EACH_LIMB (l, D) {
-            x[l] = row.limb(l);
-            y[l] = col.limb(l);
-        }
-        row.next += row.step, col.next += col.step;
+    cursor<D> row(job.inverse, xm_at(&job.inverse, at.row, 0), 1);
+    cursor<D> col(job.reduced, at.col, job.reduced.row_stride);
+    each_term(job.a.rows, row, col, [&](const uint32_t(&x)[D], const uint32_t(&y)[D]) {
         uint32_t negative = xm_sign_of(x[D - 1]);
         uint64_t carry = 0;
         XM_EACH_LIMB (l, D) {
@@ -81,7 +99,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_AT_ONCE)
             XM_EACH_LIMB (m, D)
                 parts[l + m].add(uint32_t(carry), y[m]);
         }
-    }
+    });
     __int128 sums[2 * D - 1];
     XM_EACH_LIMB (s, 2 * D - 1)
         sums[s] = parts[s].over_the_warp();
@@ -96,24 +114,20 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_AT_ONCE)
     update_residual(const __grid_constant__ xm_lifting job,
                     const __grid_constant__ xm_planes digits)
 {
+    await_predecessor();
     const position at = entry_of_warp(job);
     if (at.row >= job.a.rows)
         return;
     dot_product parts[W];
-    cursor row(job.a, xm_at(&job.a, at.row, 0), 1), col(digits, at.col, digits.row_stride);
-#pragma unroll(LOADS / W)
-    for (unsigned j = threadIdx.x % WARP; j < unsigned(digits.rows); j += WARP) {
-        uint32_t x[W], y[W];
-        XM_EACH_LIMB (l, W) { /* no load depends on a branch, so that many can be in flight */
-            x[l] = row.limb(xm_min(l, job.a.width - 1));
-            y[l] = l < D ? col.limb(l) : 0;
-        }
-        row.next += row.step, col.next += col.step;
+    constexpr unsigned Y = D < W ? D : W;
+    cursor<W> row(job.a, xm_at(&job.a, at.row, 0), 1);
+    cursor<Y> col(digits, at.col, digits.row_stride);
+    each_term(digits.rows, row, col, [&](const uint32_t(&x)[W], const uint32_t(&y)[Y]) {
         XM_EACH_LIMB (l, W)
-            XM_EACH_LIMB (m, D)
+            XM_EACH_LIMB (m, Y)
                 if (l + m < W)
                     parts[l + m].add(l < job.a.width ? x[l] : xm_sign_of(x[l]), y[m]);
-    }
+    });
     __int128 sums[W];
     XM_EACH_LIMB (s, W)
         sums[s] = parts[s].over_the_warp();
@@ -133,11 +147,11 @@ template <unsigned D> exm_status take_steps(const call &cuda, const xm_lifting &
     const auto update = updates[job.residual.width - 1];
     size_t n = job.residual.rows, k = job.residual.cols;
     unsigned blocks = blocks_for(n * k * WARP, THREADS);
-    XM_TRY(cuda.launch("lifting", update, blocks, THREADS, job, xm_planes{}));
+    XM_TRY(cuda.chain("lifting", update, blocks, THREADS, job, xm_planes{}));
     for (size_t step = 0; step < job.digits.rows; step++) {
-        XM_TRY(cuda.launch("lifting", find_digits<D>, blocks, THREADS, job, step));
-        XM_TRY(cuda.launch("lifting", update, blocks, THREADS, job,
-                           xm_digits_of_step(&job.digits, step, n, k)));
+        XM_TRY(cuda.chain("lifting", find_digits<D>, blocks, THREADS, job, step));
+        XM_TRY(cuda.chain("lifting", update, blocks, THREADS, job,
+                          xm_digits_of_step(&job.digits, step, n, k)));
     }
     return EXM_OK;
 }

@@ -1,5 +1,5 @@
-/* The GPU's primitives that take each entry by itself: which kernel does each map, searches from
- * the top limb, and transposition. */
+/* The GPU's primitives that take each entry by itself: which kernel does each map, plain copies,
+ * searches from the top limb, and transposition. */
 #include <utility>
 
 #include "gpu/limbs.cuh"
@@ -17,6 +17,45 @@ __global__ void map_entries(const __grid_constant__ xm_map map)
         const auto [row, col] = position_of(map.c, index);
         xm_map_entry(&map, row, col);
     }
+}
+
+/* ---- Plain copies ---- */
+
+/* blockIdx.y is the limb. An A without limbs is zero. */
+__global__ void copy_vectors(const __grid_constant__ xm_planes c,
+                             const __grid_constant__ xm_planes a)
+{
+    await_predecessor();
+    XM_EACH_THREAD (index, c.rows * c.cols) {
+        const auto [row, col] = position_of(c, index);
+        auto vector = [&, row = row, col = col](const xm_planes &p) {
+            return static_cast<uint4 *>(p.data) + blockIdx.y * p.plane_stride + xm_at(&p, row, col);
+        };
+        *vector(c) = a.width ? *vector(a) : uint4{};
+    }
+}
+
+/* The same planes, with vectors of 16 bytes for limbs; or false. */
+bool as_vectors(xm_planes &p)
+{
+    const size_t count = sizeof(uint4) / p.limb_size;
+    if (p.cols % count || !is_aligned(p, count))
+        return false;
+    p.cols /= count, p.row_stride /= count, p.plane_stride /= count;
+    return true;
+}
+
+exm_status copy(const call &cuda, const xm_map &map)
+{
+    constexpr size_t MOST_BLOCKS_DOWN = 65535;
+    xm_planes c = map.c, a = map.a;
+    bool alike =
+        a.rows == c.rows && a.cols == c.cols && a.width == c.width && a.limb_size == c.limb_size;
+    if (c.width > MOST_BLOCKS_DOWN || !as_vectors(c) || c.rows * c.cols < THREADS ||
+        (a.width && !(alike && as_vectors(a))))
+        return map_limbs(cuda, map);
+    return cuda.chain("a copy", copy_vectors,
+                      {blocks_for(c.rows * c.cols, THREADS), unsigned(c.width)}, THREADS, c, a);
 }
 
 /* ---- Searches ---- */
@@ -142,9 +181,10 @@ exm_status map(xm_backend *backend, const xm_map *job)
         if (map.modulus.width)
             break;
         [[fallthrough]];
-    case XM_COPY:
     case XM_SHIFT:
         return map_limbs(cuda, map);
+    case XM_COPY:
+        return copy(cuda, map);
     case XM_MUL:
         if (map.a.width < map.b.width)
             std::swap(map.a, map.b);

@@ -75,6 +75,7 @@ template <unsigned DIGITS>
 __global__ __launch_bounds__(TILE_THREADS, DIGITS < 4 ? 2 : 1) void multiply_tiles(
     const __grid_constant__ xm_mod_product job, high_weights weights, unsigned tiles_across)
 {
+    await_predecessor();
     multiply_tile<DIGITS>(job, weights, tiles_across);
 }
 
@@ -153,10 +154,10 @@ exm_status multiply_mod(xm_backend *backend, const xm_mod_product *job)
     static constexpr decltype(&multiply_tiles<1>) kernels[] = {
         multiply_tiles<1>, multiply_tiles<2>, multiply_tiles<3>, multiply_tiles<4>};
     unsigned across = blocks_for(job->c.cols, TILE);
-    return cuda.launch("a product mod a limb",
-                       kernels[xm_div_up(xm_bit_length(job->modulus.n - 1), 8) - 1],
-                       across * blocks_for(job->c.rows, TILE), TILE_THREADS, *job,
-                       high_weights(job->modulus), across);
+    return cuda.chain("a product mod a limb",
+                      kernels[xm_div_up(xm_bit_length(job->modulus.n - 1), 8) - 1],
+                      across * blocks_for(job->c.rows, TILE), TILE_THREADS, *job,
+                      high_weights(job->modulus), across);
 }
 
 exm_status multiply_members(xm_backend *backend, const xm_member_product *job)

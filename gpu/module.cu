@@ -183,6 +183,17 @@ exm_status count(int *devices, xm_error_sink *set_error)
 
 constexpr int built_for[] = {__CUDA_ARCH_LIST__}; /* ascending; the last has PTX */
 
+/* The architecture whose code a card runs, or 0. */
+int code_for(const cudaDeviceProp &properties)
+{
+    int capability = 100 * properties.major + 10 * properties.minor, chosen = 0;
+    for (int arch : built_for)
+        if (arch <= capability &&
+            (arch / 100 == properties.major || arch == built_for[std::size(built_for) - 1]))
+            chosen = arch;
+    return chosen;
+}
+
 exm_status inspect(cudaDeviceProp &properties, int device, xm_error_sink *set_error)
 {
     int devices;
@@ -194,11 +205,8 @@ exm_status inspect(cudaDeviceProp &properties, int device, xm_error_sink *set_er
     if (cudaError_t error = cudaGetDeviceProperties(&properties, device); error != cudaSuccess)
         return refuse(set_error, error);
 
-    int capability = 100 * properties.major + 10 * properties.minor;
-    for (int arch : built_for)
-        if (arch <= capability &&
-            (arch / 100 == properties.major || arch == built_for[std::size(built_for) - 1]))
-            return EXM_OK;
+    if (code_for(properties))
+        return EXM_OK;
     set_error("%.100s has compute capability %d.%d, which this build leaves out; 7.5 and later can "
               "be named in --with-cuda-arch",
               properties.name, properties.major, properties.minor);
@@ -218,8 +226,7 @@ bool has_hopper_kernel([[maybe_unused]] const cudaDeviceProp &properties)
  * the instruction, and code that was built for Turing alone lacks it. */
 xm_bit_kernel bit_kernel_of(const gpu &g, const cudaDeviceProp &properties)
 {
-    bool has_instruction = (properties.major == 8 || properties.major == 9) &&
-                           built_for[std::size(built_for) - 1] >= 800;
+    bool has_instruction = properties.major <= 9 && code_for(properties) >= 800;
     return g.hopper_clusters ? XM_BITS_BY_WARPGROUPS
            : has_instruction ? XM_BITS_BY_WARPS
                              : XM_BITS_BY_TABLES;
@@ -267,6 +274,7 @@ exm_status open(xm_backend **backend, int device, xm_error_sink *set_error)
     g->set_error = set_error;
     g->device = device;
     g->process = getpid();
+    g->chains_kernels = code_for(properties) >= 900;
 
     exm_status status = acquire_resources(*g, has_hopper_kernel(properties));
     g->bit_kernel = bit_kernel_of(*g, properties);

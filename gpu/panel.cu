@@ -334,7 +334,16 @@ __global__ __launch_bounds__(Block::THREADS, Block::AT_ONCE) void factor_columns
     const __grid_constant__ board at)
 {
     __shared__ typename Block::shared_memory shared;
+    await_predecessor();
     Block(shared, mod, job, at).run();
+}
+
+/* Unlike cudaMemsetAsync, this can be chained. */
+__global__ void clear_board(word *words, size_t count)
+{
+    await_predecessor();
+    XM_EACH_THREAD (index, count)
+        words[index] = 0;
 }
 
 template <unsigned NARROW_COLS = 16, typename Residues>
@@ -351,12 +360,13 @@ exm_status factor_with(const call &cuda, const Residues &mod, const xm_panel &jo
     at.zeros = at.posts + ROWS * block::POST_WORDS;
     at.blocks_of_a = blocks_for(job.a.cols, block::COLS);
     at.expected = unsigned(xm_min(job.expected / block::COLS, at.blocks_of_a));
-    size_t bytes = size_t(at.zeros + at.blocks_of_a - at.tickets) * sizeof(word);
-    XM_TRY(cuda.check(cudaMemsetAsync(at.tickets, 0, bytes, cuda.g.work), what));
+    size_t words = size_t(at.zeros + at.blocks_of_a - at.tickets);
+    XM_TRY(cuda.chain(what, clear_board, blocks_for(words, block::THREADS), block::THREADS,
+                      at.tickets, words));
 
-    return cuda.launch(what, factor_columns<Residues, block>,
-                       at.blocks_of_a + blocks_for(job.a.rows, block::COLS), block::THREADS, mod,
-                       job, at);
+    return cuda.chain(what, factor_columns<Residues, block>,
+                      at.blocks_of_a + blocks_for(job.a.rows, block::COLS), block::THREADS, mod,
+                      job, at);
 }
 
 template <typename Residues> exm_status factor_mod(const call &cuda, const xm_panel &job)
