@@ -16,22 +16,30 @@ constexpr unsigned THREADS = TILE_THREADS;
 
 /* ---- In and out ---- */
 
+/* An item is four neighbours in a row. */
 template <unsigned LIMBS>
 __global__ void load(const __grid_constant__ workspace<LIMBS> m,
                      const __grid_constant__ xm_elimination job)
 {
     const xm_word_modulus modulus = m.modulus();
     const xm_limb_modulus limb_modulus = xm_as_limb_modulus(&modulus);
-    XM_EACH_THREAD (index, m.side * m.cols) {
-        size_t row = index, col = take_remainder(row, m.cols);
+    XM_EACH_THREAD (index, m.side * m.cols / 4) {
+        size_t row = index, col = 4 * take_remainder(row, m.cols / 4);
         const xm_members &source = col < m.side ? job.a : job.b;
         const size_t from = col < m.side ? col : col - m.side;
         const size_t at = xm_member_at(&source, blockIdx.z, row, from);
-        uint64_t x = row == col;
-        if (row < job.a.first.rows && from < source.first.cols)
-            x = LIMBS == 1 ? xm_entry_mod_limb(&source.first, at, &limb_modulus)
-                           : xm_entry_mod(&source.first, at, &modulus);
-        m.set(row, col, x);
+        uint64_t x[4];
+#pragma unroll
+        for (unsigned e = 0; e < 4; e++) {
+            x[e] = row == col + e;
+            if (row < job.a.first.rows && from + e < source.first.cols)
+                x[e] = LIMBS == 1 ? xm_entry_mod_limb(&source.first, at + e, &limb_modulus)
+                                  : xm_entry_mod(&source.first, at + e, &modulus);
+        }
+        for (unsigned l = 0; l < LIMBS; l++) {
+            auto limb = [&](unsigned e) { return uint32_t(x[e] >> 32 * l); };
+            *reinterpret_cast<uint4 *>(m.at(row, col, l)) = {limb(0), limb(1), limb(2), limb(3)};
+        }
         if (col == 0)
             m.origin(row) = uint32_t(row);
         if (index == 0)
@@ -212,7 +220,7 @@ template <typename Arithmetic, unsigned DIGITS> class roomful : xm_row_steps
 
     exm_status run() const
     {
-        XM_TRY(launch_for(m.side * m.cols, load<LIMBS>));
+        XM_TRY(launch_for(m.side * m.cols / 4, load<LIMBS>));
         if (job.patches > 0)
             XM_TRY(launch_for(job.patches, patch<LIMBS>));
         XM_TRY(xm_reduce_rows(this, {0, m.side}));
