@@ -1,6 +1,6 @@
 libinternal_la_SOURCES += \
     src/linalg/api.c src/linalg/call.c src/linalg/call.h src/linalg/factors.c src/linalg/linalg.h \
-    src/linalg/orders.c src/linalg/orders.h src/linalg/pivots.c src/linalg/destructive.c
+    src/linalg/orders.c src/linalg/orders.h src/linalg/pivots.c src/linalg/destructive.c src/linalg/exact-division.h
 
 # Over fields.
 libinternal_la_SOURCES += \

@@ -533,11 +533,55 @@ static void the_first_columns(void)
         EXPECT(mpz_sgn(by_peer(xm_peer_det, a)->entries) == 0);
         check_as_chosen(a);
     }
+    EACH_CASE (i, 4) { /* mod a wide prime, from a side of 16 on */
+        size_t side = 15 + i % 2;
+        dense *a = dense_random(ring_named("Z/(2^64+13)"), side, side, 1);
+        dense_set_block(a, 0, 3 + i / 2, dense_block(a, 0, 1, side, 1));
+        check_as_chosen(a);
+    }
     EACH_CASE (i, 4) {
         dense *r = dense_zero(ring_named(RANDOM_ITEM(primes)), 3, 21 + i / 2);
         for (size_t row = 0; row < 3; row++)
             mpz_set_ui(entry(r, row, 10 + i % 2 - 4 * row), 1);
         check_as_chosen(with_profile(r));
+    }
+}
+
+/* With up to 8 columns and over 16 rows, or up to 8 rows and twice 8 more columns, a row that adds
+ * nothing is only checked. The pivots lie anywhere, so that the check also fails anywhere. */
+static void slender_matrices(void)
+{
+    static const size_t shapes[][2] = {{16, 4}, {17, 4}, {40, 1}, {40, 8}, {40, 9},
+                                       {4, 23}, {4, 24}, {1, 40}, {8, 40}, {9, 40}};
+    enum { PRIMES = 12 };
+    EACH_CASE (i, PRIMES * COUNT(shapes)) {
+        size_t m = shapes[i / PRIMES][0], n = shapes[i / PRIMES][1];
+        dense *r = dense_zero(ring_named(primes[i % PRIMES]), m, n);
+        bool *is_taken = scratch(m + n, sizeof *is_taken);
+        EACH (pivot, random_between(0, 2 * xm_min(m, n))) {
+            size_t row = random_between(0, m - 1), col = random_between(0, n - 1);
+            if (!is_taken[row] && !is_taken[m + col])
+                mpz_set_ui(entry(r, row, col), is_taken[row] = is_taken[m + col] = true);
+        }
+        check_everywhere(i % 5 ? with_profile(r) : r, r, 0);
+    }
+}
+
+/* The last row is the sum of seven others, so every product in its check is (n - 1)^2, and the
+ * sum passes two words or the room of one. With a 1 added at its end, it is independent. */
+static void largest_checked_sums(void)
+{
+    static const char *const rings[] = {"Z/(2^20-3)", "Z/(2^22-3)",  "Z/(2^31-1)",
+                                        "Z/(2^61-1)", "Z/(2^62-57)", "Z/(2^64-59)"};
+    EACH_CASE (i, 2 * COUNT(rings)) {
+        dense *a = dense_zero(ring_named(rings[i / 2]), 20, 8);
+        EACH (k, 7) {
+            mpz_set_si(entry(a, k, k), 1);
+            mpz_set_si(entry(a, k, 7), -1);
+            mpz_set_si(entry(a, 19, k), 1);
+        }
+        mpz_set_si(entry(a, 19, 7), -7 + (long)(i % 2));
+        EXPECT(check_as_chosen(dense_reduce(a)));
     }
 }
 
@@ -739,6 +783,8 @@ int main(int argc, char **argv)
         TEST(narrow_entries_and_outliers),
         TEST(largest_classical_sums),
         TEST(the_first_columns),
+        TEST(slender_matrices),
+        TEST(largest_checked_sums),
         TEST(classical_only_while_it_pays),
         TEST(aliasing_and_powers),
         TEST(bad_calls),

@@ -12,6 +12,9 @@
  * the elimination that chooses its pivots to keep it so. */
 enum { MOST_ENTRIES = 1 << 18 };
 
+/* A slender matrix has at most so many rows or columns. */
+enum { SLENDER = 8 };
+
 /* Its values, and their columns, lie from `start` on in arrays that all rows share. */
 typedef struct {
     size_t start, count;
@@ -36,6 +39,8 @@ typedef struct {
     xm_reader parts[2];             /* A and B */
     size_t rows, pivot_cols, width; /* of A, or of its first columns; and with B's */
     bool needs_every_row;           /* it ends at a row without a pivot */
+    bool looks_deficient;           /* the first columns of a flat A have dependent rows */
+    bool is_slender;                /* and so rows that add nothing are only checked */
     costs costs;
     double spent, budget;
 
@@ -182,7 +187,7 @@ static exm_status eliminate(elimination *e)
         return limb_eliminate(
             e, limb_modulus_of(e->job->prime ? e->job->prime : mpz_get_ui(ring->n), e->most + 1));
     if (mpz_size(ring->n) == 1)
-        return word_eliminate(e, xm_word_modulus_of(mpz_get_ui(ring->n)));
+        return word_eliminate(e, word_modulus_of(mpz_get_ui(ring->n)));
     XM_MPZ(spare);
     return wide_eliminate(
         e, (wide_modulus){ring, spare, xm_product_time(64, (double)bits) / e->costs.own.term});
@@ -205,10 +210,10 @@ static costs costs_of(const xm_classical *job)
                                          6};
 }
 
-/* For a dense A of full rank. */
-static double dense_time(const elimination *e, rates each)
+/* For so many rows of a dense A of full rank. */
+static double dense_time(const elimination *e, size_t rows, rates each)
 {
-    double m = (double)e->rows, n = (double)e->width, r = (double)xm_min(e->rows, e->pivot_cols);
+    double m = (double)rows, n = (double)e->width, r = (double)xm_min(e->rows, e->pivot_cols);
     double wanted = e->goal == XM_FOR_RANK     ? 0
                     : e->width > e->pivot_cols ? n - (double)e->pivot_cols
                                                : n - r;
@@ -220,7 +225,7 @@ static double time_of_blocks(const elimination *e)
 {
     const double planning = 3000;
     return planning + e->costs.block_row * (double)xm_min(e->rows, e->pivot_cols) +
-           xm_pool_shared_time(e->ctx->pool, dense_time(e, e->costs.by_blocks));
+           xm_pool_shared_time(e->ctx->pool, dense_time(e, e->rows, e->costs.by_blocks));
 }
 
 /* Whether a quarter of a few entries are nonzero, so that the rest will soon fill in. */
@@ -267,20 +272,34 @@ static exm_status rank_of_first(size_t *rank, elimination e, size_t cols)
 
 /* A few columns often give the answer, at a small part of the cost: a square matrix is singular if
  * they are dependent, and the pivots of a flat one are known if they all lie there. */
-static exm_status try_first_columns(xm_classical *job, const elimination *e)
+static exm_status try_first_columns(xm_classical *job, elimination *e)
 {
-    enum { FEWEST = 4, MOST = 36, SHARE = 8, SURPLUS = 8 };
-    size_t m = job->a->rows, n = job->a->cols;
-    for (size_t cols = FEWEST; e->needs_every_row && !job->done && cols <= xm_min(MOST, n / SHARE);
+    enum { FEWEST = 4, MOST = 36, SURPLUS = 8 };
+    size_t m = job->a->rows, n = job->a->cols, share = bits_of_modulus(job) > 64 ? 4 : 8;
+    for (size_t cols = FEWEST; e->needs_every_row && !job->done && cols <= xm_min(MOST, n / share);
          cols *= 3) {
         XM_TRY(rank_of_first(&job->rank, *e, cols));
         job->done = job->rank < cols;
     }
-    if (job->goal == XM_FOR_RANK && m <= MOST && 2 * (m + SURPLUS) <= n) {
+    bool wants_rank = job->goal == XM_FOR_RANK;
+    if (m <= (wants_rank ? MOST : SLENDER) && 2 * (m + SURPLUS) <= n && !job->b) {
         XM_TRY(rank_of_first(&job->rank, *e, m + SURPLUS));
-        job->done = job->rank == m;
+        job->done = wants_rank && job->rank == m;
+        e->looks_deficient = job->rank < m;
     }
     return EXM_OK;
+}
+
+/* Whether nearly all the work is likely to be the check of rows that add nothing to a few others,
+ * and one thread is quick enough at that. */
+static bool is_slender(const elimination *e)
+{
+    const xm_planes *a = &e->parts[0].planes;
+    bool is_thin = a->cols <= SLENDER && a->rows > 2 * SLENDER;
+    bool is_flat = a->rows <= SLENDER && e->looks_deficient;
+    return (is_thin || is_flat) && e->width == a->cols && e->parts[0].outliers->count == 0 &&
+           (a->width == 1 || (a->width > 1 && !e->job->prime)) &&
+           e->costs.zero * (double)(a->rows * a->cols) <= e->budget;
 }
 
 static exm_status try_all_columns(xm_classical *job, elimination *e)
@@ -290,7 +309,10 @@ static exm_status try_all_columns(xm_classical *job, elimination *e)
     if (xm_size_mul(xm_min(a->rows, a->cols), e->width) > MOST_ENTRIES)
         return EXM_OK;
     e->budget = e->ctx->overrides.elimination == XM_CLASSICALLY ? INFINITY : time_of_blocks(e);
-    if (dense_time(e, e->costs.own) > e->budget) {
+    e->is_slender = is_slender(e);
+    if (e->is_slender) {
+        e->budget = INFINITY;
+    } else if (dense_time(e, xm_min(e->rows, e->width), e->costs.own) > e->budget) {
         if (looks_dense(e))
             return EXM_OK;
         e->budget /= 3; /* since it may fill in, and PLUQ gains on its estimate as it grows */

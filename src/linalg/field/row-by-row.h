@@ -8,6 +8,7 @@ typedef struct {
     TYPED(modulus) mod;
     TYPED(sum) * sums;
     TYPED(residue) * scales; /* -1/pivot, for each kept row */
+    TYPED(residue) * table;  /* of a slender A: the kept rows with their zeros, as shallow copies */
     TYPED(residue) * values; /* of the kept rows, one after another */
     size_t used, made;       /* the values that those take, and that have been initialised */
     TYPED(residue) factor, det;
@@ -29,8 +30,9 @@ XM_INLINE void TYPED(add_multiple)(TYPED(rows) * r, const TYPED(residue) * facto
     (void)mod;
 }
 
-/* Takes the row in hand, of so many columns, and keeps its nonzero entries. */
-XM_INLINE kept_row TYPED(keep)(TYPED(rows) * r, size_t width)
+/* Takes the row in hand, of so many columns, and keeps its nonzero entries. They are multiplied by
+ * the unit, unless that is NULL. */
+XM_INLINE kept_row TYPED(keep)(TYPED(rows) * r, size_t width, const TYPED(residue) * unit)
 {
     const TYPED(modulus) mod = r->mod;
     TYPED(residue) *restrict values = r->values + r->used;
@@ -42,8 +44,9 @@ XM_INLINE kept_row TYPED(keep)(TYPED(rows) * r, size_t width)
     for (size_t j = 0; j < width; j++) {
         if (TYPED(is_empty)(sums + j))
             continue;
-        cols[count] = (uint32_t)j;
-        count += TYPED(take)(values + count, &mod, sums + j);
+        if (unit ? TYPED(take_times)(values + count, &mod, sums + j, unit)
+                 : TYPED(take)(values + count, &mod, sums + j))
+            cols[count++] = (uint32_t)j;
     }
     if (count == 0)
         return (kept_row){.start = r->used};
@@ -78,15 +81,15 @@ XM_INLINE double TYPED(add_row)(TYPED(rows) * r, size_t index)
     double time = e->costs.zero * (double)e->width;
     for (size_t k = 0; k < rank; k++) {
         TYPED(sum) *under_pivot = r->sums + e->pivots[k];
-        if (TYPED(is_empty)(under_pivot) || !TYPED(take)(&r->factor, &r->mod, under_pivot))
+        if (TYPED(is_empty)(under_pivot) ||
+            !TYPED(take_times)(&r->factor, &r->mod, under_pivot, r->scales + k))
             continue;
-        TYPED(multiply)(&r->factor, &r->mod, r->scales + k);
         TYPED(add_multiple)(r, &r->factor, e->kept[k]);
         time +=
             TYPED(weight)(&r->mod, &r->factor) * (own.entry + own.term * (double)e->kept[k].count);
     }
 
-    kept_row row = TYPED(keep)(r, e->width);
+    kept_row row = TYPED(keep)(r, e->width, NULL);
     if (row.count > 0)
         time += TYPED(weight)(&r->mod, r->values + row.start) * own.entry * (double)row.count;
     if (row.count == 0 || e->cols[row.start] >= e->pivot_cols) {
@@ -106,33 +109,118 @@ XM_INLINE double TYPED(add_row)(TYPED(rows) * r, size_t index)
     return time;
 }
 
-/* From the last row up, replaces each by minus the wanted columns of its row in the reduced echelon
- * form, and writes those where they belong. Its columns are then their slots. */
-static exm_status TYPED(substitute)(TYPED(rows) * r, const output *out, xm_task *task)
+/* Returns the first row of A, from this one on, that the kept rows do not span. Each entry is one
+ * dot product, which is neither stored nor reduced. */
+XM_INLINE size_t TYPED(find_new_row)(const TYPED(rows) * r, size_t row, const size_t rank)
+{
+    const TYPED(modulus) mod = r->mod;
+    const xm_planes a = r->e->parts[0].planes;
+    const size_t width = r->e->width, *order = r->e->spare;
+    TYPED(residue) factors[SLENDER];
+    TYPED(sum) sum;
+    TYPED(init_sum)(&sum);
+    for (size_t k = 0; k < rank; k++)
+        TYPED(init)(factors + k);
+    for (; row < a.rows; row++) {
+        size_t t = 0;
+        for (; t < rank; t++) {
+            TYPED(load)(&sum, &mod, &a, xm_at(&a, row, order[t]));
+            for (size_t k = 0; k < t; k++)
+                TYPED(add_product)(&sum, &mod, factors + k, r->table + k * width + order[t]);
+            TYPED(take_times)(factors + t, &mod, &sum, r->scales + t);
+        }
+        for (; t < width; t++) {
+            TYPED(load)(&sum, &mod, &a, xm_at(&a, row, order[t]));
+            for (size_t k = 0; k < rank; k++)
+                TYPED(add_product)(&sum, &mod, factors + k, r->table + k * width + order[t]);
+            if (!TYPED(vanishes)(&sum, &mod))
+                break;
+        }
+        if (t < width)
+            break;
+    }
+    for (size_t k = 0; k < rank; k++)
+        TYPED(clear)(factors + k);
+    TYPED(clear)(&sum);
+    return row;
+}
+
+/* Adds the last kept row to the table. */
+static void TYPED(tabulate)(TYPED(rows) * r)
+{
+    const elimination *e = r->e;
+    const size_t k = e->rank - 1;
+    const kept_row row = e->kept[k];
+    TYPED(residue) *values = r->values + row.start, *line = r->table + k * e->width;
+    memset(line, 0, e->width * sizeof *line);
+    if (row.is_run)
+        memcpy(line + e->cols[row.start], values, row.count * sizeof *line);
+    for (size_t t = 0; !row.is_run && t < row.count; t++)
+        line[e->cols[row.start + t]] = values[t];
+}
+
+/* The row of a slender A to take after this one. */
+static size_t TYPED(next_row)(TYPED(rows) * r, size_t row)
 {
     elimination *e = r->e;
-    for (size_t k = e->rank; k-- > 0;) {
-        XM_TRY(xm_task_step(task, 0));
-        for (size_t t = e->kept[k].start, end = t + e->kept[k].count; t < end; t++) {
-            size_t slot = out->slots[e->cols[t]];
-            if (slot < out->wanted) {
-                TYPED(add_product)(r->sums + slot, &r->mod, r->values + t, r->scales + k);
-            } else if (slot != XM_NO_INDEX && slot - out->wanted > k) {
-                TYPED(multiply)(r->values + t, &r->mod, r->scales + k);
-                TYPED(add_multiple)(r, r->values + t, e->kept[slot - out->wanted]);
-            }
-        }
-        const kept_row row = e->kept[k] = TYPED(keep)(r, out->wanted);
-        const size_t at = xm_at(&out->planes, out->rows[k], 0);
-        for (size_t t = row.start; t < row.start + row.count; t++) {
-            size_t col = e->goal == XM_FOR_RREF ? out->cols[e->cols[t]] : e->cols[t];
-            if (e->goal != XM_FOR_NULLSPACE)
-                TYPED(negate)(r->values + t, &r->mod);
-            TYPED(store)(&out->planes, at + col, &r->mod, r->values + t);
-            if (e->goal != XM_FOR_NULLSPACE)
-                TYPED(negate)(r->values + t, &r->mod);
-        }
+    if (e->rank > 0 && e->pivot_rows[e->rank - 1] == row)
+        TYPED(tabulate)(r);
+    copy_order(e->spare, e->pivots, e->rank, e->width);
+    switch (e->rank) { /* A constant rank keeps the factors in registers. */
+    case 1:
+        return TYPED(find_new_row)(r, row + 1, 1);
+    case 2:
+        return TYPED(find_new_row)(r, row + 1, 2);
+    case 3:
+        return TYPED(find_new_row)(r, row + 1, 3);
+    default:
+        return TYPED(find_new_row)(r, row + 1, e->rank);
     }
+}
+
+/* Replaces kept row k by minus the wanted columns of its row in the reduced echelon form, given
+ * that the rows below it are so. Its columns are then their slots. */
+XM_INLINE void TYPED(substitute_row)(TYPED(rows) * r, const output *out, size_t k)
+{
+    elimination *e = r->e;
+    const size_t wanted = out->wanted, *slots = out->slots;
+    const uint32_t *cols = e->cols;
+    for (size_t t = e->kept[k].start, end = t + e->kept[k].count; t < end; t++) {
+        size_t slot = slots[cols[t]];
+        if (slot < wanted)
+            TYPED(add)(r->sums + slot, &r->mod, r->values + t);
+        else if (slot != XM_NO_INDEX && slot - wanted > k)
+            TYPED(add_multiple)(r, r->values + t, e->kept[slot - wanted]);
+    }
+    e->kept[k] = TYPED(keep)(r, wanted, r->scales + k);
+}
+
+/* Writes such a row where it belongs. */
+XM_INLINE void TYPED(write_row)(const TYPED(rows) * r, const output *out, size_t k)
+{
+    const TYPED(modulus) mod = r->mod;
+    const xm_planes planes = out->planes;
+    const xm_classical_goal goal = r->e->goal;
+    const kept_row row = r->e->kept[k];
+    const uint32_t *slots = r->e->cols + row.start;
+    const size_t at = xm_at(&planes, out->rows[k], 0), *cols = out->cols;
+    TYPED(residue) *values = r->values + row.start;
+    for (size_t t = 0; t < row.count; t++) {
+        if (goal != XM_FOR_NULLSPACE)
+            TYPED(negate)(values + t, &mod);
+        size_t col = goal == XM_FOR_RREF ? cols[slots[t]] : slots[t];
+        TYPED(store)(&planes, at + col, &mod, values + t);
+    }
+}
+
+static exm_status TYPED(substitute)(TYPED(rows) * r, const output *out, xm_task *task)
+{
+    for (size_t k = r->e->rank; k-- > 0;) {
+        XM_TRY(xm_task_step(task, 0));
+        TYPED(substitute_row)(r, out, k);
+    }
+    for (size_t k = 0; k < r->e->rank; k++)
+        TYPED(write_row)(r, out, k);
     return EXM_OK;
 }
 
@@ -140,10 +228,11 @@ static exm_status TYPED(find_result)(TYPED(rows) * r)
 {
     elimination *e = r->e;
     XM_TASK(task, &e->ctx->progress, 1);
-    for (size_t row = 0; wants_row(e, row); row++) {
+    for (size_t row = 0; wants_row(e, row);) {
         XM_TRY(xm_task_step(&task, 0));
         if (!keeps_pace(e, row, TYPED(add_row)(r, row)))
             return EXM_OK;
+        row = e->is_slender && wants_row(e, row + 1) ? TYPED(next_row)(r, row) : row + 1;
     }
     e->done = substitution_pays(e, r->used);
     if (!e->done)
@@ -169,12 +258,15 @@ static exm_status TYPED(find_result)(TYPED(rows) * r)
 static exm_status TYPED(eliminate)(elimination *e, TYPED(modulus) mod)
 {
     TYPED(rows) r = {e, mod, .sums = NULL};
-    XM_TRY(allocate(e, e->width * sizeof *r.sums + (e->most + e->capacity) * sizeof *r.values));
+    size_t in_table = e->is_slender ? e->most * e->width : 0;
+    XM_TRY(allocate(e, e->width * sizeof *r.sums +
+                           (e->most + e->capacity + in_table) * sizeof *r.values));
     if (!e->memory)
         return EXM_OK;
     r.sums = e->memory;
     r.scales = (TYPED(residue) *)(r.sums + e->width);
     r.values = r.scales + e->most;
+    r.table = r.values + e->capacity;
     for (size_t j = 0; j < e->width; j++)
         TYPED(init_sum)(r.sums + j);
     for (size_t k = 0; k < e->most; k++)
