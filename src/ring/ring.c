@@ -355,7 +355,10 @@ mpz_srcptr xm_ring_centre(mpz_t spare, const exm_ring *ring, const mpz_t value)
     if (!xm_ring_is_modular(ring) || mpz_cmpabs(value, ring->bound) < 0)
         return value;
     if (mpz_sgn(value) < 0 || mpz_cmp(value, ring->n) >= 0) {
-        mpz_mod(spare, value, ring->n);
+        if (mpz_size(ring->n) == 1) /* mpz_mod would find the quotient too */
+            mpz_mod_ui(spare, value, mpz_get_ui(ring->n));
+        else
+            mpz_mod(spare, value, ring->n);
         if (mpz_cmp(spare, ring->bound) < 0)
             return spare;
         value = spare;

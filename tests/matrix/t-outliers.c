@@ -301,6 +301,20 @@ static void one_enormous_entry_does_not_widen_the_rest(void)
     }
 }
 
+/* One entry in 16 may be an outlier, or one in 8 from 64 times 256 bits on. */
+static void vast_outliers_may_be_more(void)
+{
+    static const size_t cases[][3] = {{16, 16383, 4}, {15, 16383, 0}, {8, 16384, 4}, {7, 16384, 0}};
+    EACH_CASE (i, COUNT(cases)) {
+        dense *x = dense_uniform(cases[i][0], 4, NARROW);
+        EACH (col, 4)
+            mpz_set(entry(x, 2, col), power_of_two(cases[i][1] - 2, (long)col));
+        exm_mat *a = upload(context("cpu"), x);
+        EXPECT_SIZE(xm_mat_outliers(a)->count, cases[i][2]);
+        EXPECT_MATRIX(a, x);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const test tests[] = {
@@ -312,6 +326,7 @@ int main(int argc, char **argv)
         TEST(blocks_of_another_width),
         TEST(large_blocks_stay_on_the_gpu),
         TEST(the_policy_is_followed),
+        TEST(vast_outliers_may_be_more),
         TEST(one_enormous_entry_does_not_widen_the_rest),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
