@@ -232,6 +232,42 @@ static void minors_at_the_edge_of_a_word(void)
     EXPECT(in_words > rounds / 8 && in_words < rounds - rounds / 8);
 }
 
+/* Fraction-free elimination has a short cut while its operands are below 2^63. */
+static void entries_at_the_edge_of_a_signed_word(void)
+{
+    exm_ctx *ctx = context("cpu");
+    xm_ctx_overrides(ctx)->solver = XM_FRACTION_FREE;
+    EACH_ROUND (round, 100) {
+        dense *a = dense_uniform(3, 3 + round % 2, 2 + round % 3 * 15);
+        EACH (turn, random_between(1, 12)) {
+            mpz_ptr x = a->entries + random_between(0, a->rows * a->cols - 1);
+            mpz_set(x, power_of_two(round % 4 ? 63 : random_between(62, 64),
+                                    round % 4 > 1 ? -1 : (long)random_between(0, 2) - 1));
+            mpz_mul_si(x, x, random_between(0, 1) ? 1 : -1);
+        }
+        check_operations(ctx, integer_system(a, dense_uniform(3, 1, 9)));
+    }
+}
+
+/* Words give up at the eighth pivot if the minors would outgrow them at full rank, and start again
+ * if a prime finds a rank that they can reach. */
+static void ranks_that_words_can_reach(void)
+{
+    exm_ctx *ctx = context("cpu");
+    EACH_CASE (i, 4) {
+        size_t r = (size_t[]){7, 8, 9, 24}[i], rank;
+        dense *left = dense_uniform(40, r, 2), *right = dense_uniform(r, 40, 2);
+        dense_set_block(left, 0, 0, unit_triangle(r, 2, true));
+        dense_set_block(right, 0, 0, unit_triangle(r, 2, false));
+        EACH (k, r)
+            mpz_set_ui(entry(right, k, k), 11);
+        const dense *a = dense_mul(left, right);
+        check_operations(ctx, integer_system(a, consistent_with(a, 1)));
+        EXPECT(OK(exm_mat_rank(&rank, upload(ctx, a))) && rank == r);
+        EXPECT((strstr(exm_ctx_last_plan(ctx), "machine words") != NULL) == (r < 24));
+    }
+}
+
 /* Each row has a 1 and a -1, so every minor is 0, 1 or -1, but for a few that a 2 enters. */
 static void incidence_matrices(void)
 {
@@ -507,6 +543,61 @@ static void low_ranks_with_wide_entries(void)
     }
 }
 
+/* The first row loses its content from 4 limbs and 32 entries on. The matrix has rank 1, or only
+ * seems so to the first prime; and a large one is still eliminated exactly. */
+static void rank_one_with_wide_entries(void)
+{
+    static const size_t shapes[][2] = {{5, 6}, {4, 8}, {30, 4}, {3, 400}};
+    EACH_CASE (i, 6 * COUNT(shapes)) {
+        size_t m = shapes[i / 6][0], n = shapes[i / 6][1];
+        dense *row = dense_uniform(1, n, i % 3 == 2 ? 700 : 4);
+        mpz_set_ui(row->entries, i % 4 > 0);
+        dense *a = dense_mul(dense_uniform(m, 1, i % 3 ? 1200 : 180), row);
+        if (i % 2)
+            mpz_add_ui(entry(a, m - 1, n - 1), entry(a, m - 1, n - 1), XM_FIRST_PROFILE_PRIME);
+        check_operations(context("cpu"), integer_system(a, consistent_with(a, 1)));
+    }
+}
+
+/* An early column is a multiple of the first, or only so mod the first prime. A late one takes the
+ * other certificate. */
+static void singular_in_the_first_columns(void)
+{
+    EACH_CASE (i, 12) {
+        size_t col = (size_t[]){1, 2, 11}[i % 3];
+        dense *a = dense_uniform(12, 12, i < 6 ? 100 : 400);
+        EACH (row, 12)
+            mpz_mul_si(entry(a, row, col), entry(a, row, 0), -3);
+        if (i % 2)
+            mpz_add_ui(entry(a, 11, col), entry(a, 11, col), XM_FIRST_PROFILE_PRIME);
+        check_system_somewhere(integer_system(a, consistent_with(a, 1)));
+    }
+}
+
+/* If the first prime divides the outliers, it is not tried. */
+static void a_row_of_unlucky_outliers(void)
+{
+    EACH_CASE (i, 4) {
+        dense *a = dense_uniform(16 + i / 2, 16, 3);
+        mpz_ptr scale = power_of_two(2000, 1);
+        mpz_mul_ui(scale, scale, i % 2 ? XM_FIRST_PROFILE_PRIME : 1);
+        EACH (col, a->cols)
+            mpz_mul(entry(a, 0, col), entry(a, 0, col), scale);
+        check_operations(context("cpu"), integer_system(a, consistent_with(a, 1)));
+    }
+}
+
+/* From 16 columns for each nonzero of a vector on, the wide entries of a kernel are outliers. Some
+ * vectors are short, and lie in the planes. */
+static void kernels_of_outliers(void)
+{
+    EACH_CASE (i, 6) {
+        dense *a = dense_uniform(2, 47 + i % 2, (size_t[]){100, 130, 600}[i / 2]);
+        dense_set_block(a, 0, 9, dense_block(a, 0, 1, 2, 1));
+        check_operations(context("cpu"), integer_system(a, consistent_with(a, 1)));
+    }
+}
+
 /* The contents of a run of kernel vectors are bounded together. Here each has its own, and some
  * have a zero on top, or none but zeros. */
 static void kernel_vectors_with_unlike_contents(void)
@@ -540,11 +631,17 @@ int main(int argc, char **argv)
         TEST(values_that_only_look_right),
         TEST(matrices_that_attain_hadamards_bound),
         TEST(minors_at_the_edge_of_a_word),
+        TEST(entries_at_the_edge_of_a_signed_word),
+        TEST(ranks_that_words_can_reach),
         TEST(incidence_matrices),
         TEST(bounds_beyond_a_double),
         TEST(outliers),
         TEST(one_wide_row),
         TEST(low_ranks_with_wide_entries),
+        TEST(rank_one_with_wide_entries),
+        TEST(singular_in_the_first_columns),
+        TEST(a_row_of_unlucky_outliers),
+        TEST(kernels_of_outliers),
         TEST(kernel_vectors_with_unlike_contents),
         TEST(outliers_in_the_inverse),
         TEST(rational_entries),

@@ -17,20 +17,34 @@ typedef struct {
     size_t rank;
     mpz_ptr minor; /* of all the pivots */
 
-    /* Whether B is in the span of A. If it is not, nothing else is known. */
-    bool consistent;
+    /* Whether B is in the span of A, and A nonsingular if it must be. If not, nothing else is
+     * known. */
+    bool consistent, must_be_nonsingular;
 
     /* Becomes the minor times the wanted columns that have no pivot, with a row for each pivot. It
-     * may be NULL if none is wanted. */
+     * may be NULL if none is wanted. Its numbers may be packed in one limb each. */
     xm_mpz_matrix *entries;
 
     /* Unless 0, a rank at which fraction-free.c stops. It then gives nothing but that rank. */
     size_t stop_at;
+
+    /* Unless 0, fraction-free.c takes only so many of the first columns for A. */
+    size_t only_cols;
+
+    /* Unless 0, word-echelon.c gives up early if its minors grow too fast to reach this rank in a
+     * word, and then sets `may_be_lower`. */
+    size_t likely_rank;
+    bool may_be_lower;
 } xm_echelon;
+
+static inline size_t xm_echelon_pivot_cols(const xm_echelon *e)
+{
+    return e->only_cols ? e->only_cols : exm_mat_cols(e->a);
+}
 
 static inline size_t xm_echelon_cols(const xm_echelon *e)
 {
-    return exm_mat_cols(e->a) + (e->b ? exm_mat_cols(e->b) : 0);
+    return xm_echelon_pivot_cols(e) + (e->b ? exm_mat_cols(e->b) : 0);
 }
 
 /* The position in `cols` of the first wanted column that has no pivot. */

@@ -59,12 +59,26 @@ xm_solver_plan xm_plan_solver(const exm_ctx *ctx, xm_place place, const xm_solve
 xm_solver_plan xm_plan_lifting(const exm_ctx *ctx, xm_place place, const xm_solver_problem *problem,
                                size_t power);
 
-/* Nanoseconds to find the pivots of a small matrix mod a prime. */
-#define XM_PIVOTS_TIME 15e3
+/* What an elimination is for. */
+typedef enum {
+    XM_PIVOTS,
+    XM_DETERMINANT,
+    XM_ONLY_SOLUTION, /* of a square A, unless that is singular */
+    XM_ANY_SOLUTION,
+    XM_ECHELON_FORM
+} xm_profile_goal;
 
-/* Whether that method is the quickest on any device, given that the others start by finding pivots
- * mod a prime. */
-bool xm_prefers_fraction_free(const exm_ctx *ctx, const xm_solver_problem *problem);
+/* In the next three, A has any shape and rank, and the problem describes it. */
+
+/* The nanoseconds that elimination in machine words may take. */
+double xm_time_for_words(const exm_mat *a, const xm_solver_problem *problem);
+
+/* Whether fraction-free elimination beats a prime and what would follow it, if A has full rank. */
+bool xm_exactly_beats_prime(const exm_mat *a, xm_solver_problem problem, xm_profile_goal goal);
+
+/* Whether, on so many of A's first columns, it beats a certificate that they have this rank. */
+bool xm_exactly_beats_certificate(const exm_mat *a, const xm_solver_problem *problem,
+                                  xm_profile_goal goal, size_t cols, size_t rank);
 
 /* Nanoseconds for fraction-free elimination of m x n entries, of at most that rank, which each step
  * widens by `growth`. */

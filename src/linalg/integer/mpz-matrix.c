@@ -1,8 +1,6 @@
 /* Arrays of GMP's integers. */
 #include "linalg/integer/mpz-matrix.h"
 
-#include <stdlib.h>
-
 void xm_centre(mpz_t x, const mpz_t m, mpz_t spare)
 {
     mpz_mod(x, x, m);
@@ -22,10 +20,36 @@ exm_status xm_mpz_matrix_reset(xm_mpz_matrix *x, size_t rows, size_t cols)
     return EXM_OK;
 }
 
+exm_status xm_mpz_matrix_reset_packed(xm_mpz_matrix *x, size_t rows, size_t cols, size_t room)
+{
+    xm_mpz_matrix_clear(x);
+    size_t count = xm_size_mul(rows, cols);
+    mpz_ptr values = xm_malloc(count, sizeof *values + room * sizeof(mp_limb_t));
+    XM_TRY(xm_allocated(values));
+    mp_limb_t *limbs = (mp_limb_t *)(values + count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = (__mpz_struct){0, 0, limbs + i * room};
+    *x = (xm_mpz_matrix){rows, cols, values};
+    return EXM_OK;
+}
+
+void xm_mpz_matrix_unpack(const xm_mpz_matrix *x)
+{
+    for (size_t i = 0; i < x->rows * x->cols; i++) {
+        const mpz_t packed = {x->values[i]};
+        if (xm_owns_limbs(packed))
+            continue;
+        mpz_init(x->values + i);
+        if (mpz_sgn(packed) != 0)
+            mpz_set(x->values + i, packed);
+    }
+}
+
 void xm_mpz_matrix_clear(xm_mpz_matrix *x)
 {
     for (size_t i = 0; i < x->rows * x->cols; i++)
-        mpz_clear(x->values + i);
+        if (xm_owns_limbs(x->values + i))
+            mpz_clear(x->values + i);
     free(x->values);
     *x = (xm_mpz_matrix){0};
 }
@@ -58,12 +82,26 @@ void xm_quotients_fix_sign(xm_quotients *x)
 
 /* ---- Common factors ---- */
 
-/* Lowers `content` to its gcd with some integers. It soon divides them all, which a division shows
- * sooner than a gcd. */
-static void find_content(mpz_t content, mpz_srcptr values, size_t count, size_t stride)
+static inline bool divides(const mpz_t d, const mpz_t x)
+{
+    return mpz_size(d) == 1 && mpz_size(x) == 1 ? x->_mp_d[0] % d->_mp_d[0] == 0
+                                                : mpz_divisible_p(x, d);
+}
+
+/* By a positive divisor of x. */
+static inline void divide(mpz_t x, const mpz_t d)
+{
+    if (mpz_size(x) == 1)
+        x->_mp_d[0] /= d->_mp_d[0];
+    else if (mpz_size(x) > 1)
+        mpz_divexact(x, x, d);
+}
+
+/* The content soon divides them all, which a division shows sooner than a gcd. */
+void xm_find_content(mpz_t content, mpz_srcptr values, size_t count, size_t stride)
 {
     for (size_t i = 0; i < count && mpz_cmp_ui(content, 1) != 0; i++)
-        if (!mpz_divisible_p(values + i * stride, content))
+        if (!divides(content, values + i * stride))
             mpz_gcd(content, content, values + i * stride);
 }
 
@@ -77,7 +115,7 @@ static void divide_entries(const void *argument, size_t begin, size_t end, void 
     (void)scratch;
     const division *job = argument;
     for (size_t i = begin; i < end; i++)
-        mpz_divexact(job->x->values + i, job->x->values + i, job->others);
+        divide(job->x->values + i, job->others);
 }
 
 exm_status xm_quotients_reduce(xm_quotients *x, exm_ctx *ctx)
@@ -85,7 +123,7 @@ exm_status xm_quotients_reduce(xm_quotients *x, exm_ctx *ctx)
     size_t count = x->numerators.rows * x->numerators.cols;
     XM_MPZ(content);
     mpz_set(content, x->denominator);
-    find_content(content, x->numerators.values, count, 1);
+    xm_find_content(content, x->numerators.values, count, 1);
     if (mpz_cmp_ui(content, 1) == 0)
         return EXM_OK;
     mpz_divexact(x->denominator, x->denominator, content);
@@ -116,14 +154,14 @@ static void divide_column(const division *job, size_t j, mpz_t content)
 {
     const xm_mpz_matrix *x = job->x;
     if (x->rows > 0)
-        find_content(content, x->values + j, x->rows, x->cols);
-    bool divides = mpz_cmp_ui(content, 1) != 0;
-    if (divides)
-        mpz_divexact(job->others + j, job->others + j, content);
+        xm_find_content(content, x->values + j, x->rows, x->cols);
+    bool has_content = mpz_cmp_ui(content, 1) != 0;
+    if (has_content)
+        divide(job->others + j, content);
     for (size_t i = 0; i < x->rows; i++) {
         mpz_ptr entry = xm_mpz_at(x, i, j);
-        if (divides && mpz_sgn(entry) != 0)
-            mpz_divexact(entry, entry, content);
+        if (has_content)
+            divide(entry, content);
         mpz_neg(entry, entry);
     }
 }

@@ -2,6 +2,8 @@
 #ifndef XM_LINALG_INTEGER_MPZ_MATRIX_H
 #define XM_LINALG_INTEGER_MPZ_MATRIX_H
 
+#include <stdlib.h>
+
 #include "gemm/costs.h"
 #include "mat/integer/entries.h"
 
@@ -21,6 +23,9 @@ static inline mpz_srcptr xm_one(void)
 /* Replaces x by its residue mod m of least magnitude. */
 void xm_centre(mpz_t x, const mpz_t m, mpz_t spare);
 
+/* Lowers a positive `content` to its gcd with `count` integers that lie `stride` apart. */
+void xm_find_content(mpz_t content, mpz_srcptr values, size_t count, size_t stride);
+
 /* A matrix of GMP's integers, by rows. Zeroed memory is a 0 x 0 one. */
 typedef struct {
     size_t rows, cols;
@@ -33,6 +38,26 @@ typedef struct {
 exm_status xm_mpz_matrix_reset(xm_mpz_matrix *x, size_t rows, size_t cols);
 void xm_mpz_matrix_clear(xm_mpz_matrix *x);
 
+/* Replaces x by *packed* zeros, which lie in the matrix's own block with room for so many limbs
+ * each. That saves an allocation for each, which costs more than the arithmetic on a short number.
+ * GMP may read and negate a packed number, but not write or swap it. */
+exm_status xm_mpz_matrix_reset_packed(xm_mpz_matrix *x, size_t rows, size_t cols, size_t room);
+
+/* Makes ordinary numbers of any that are packed. */
+void xm_mpz_matrix_unpack(const xm_mpz_matrix *x);
+
+static inline bool xm_owns_limbs(const mpz_t x)
+{
+    return x->_mp_alloc > 0;
+}
+
+/* For an x that has room for a limb. */
+static inline void xm_put_word(mpz_t x, int64_t value)
+{
+    x->_mp_d[0] = (mp_limb_t)llabs(value);
+    x->_mp_size = (value > 0) - (value < 0);
+}
+
 static inline mpz_ptr xm_mpz_at(const xm_mpz_matrix *x, size_t row, size_t col)
 {
     return x->values + row * x->cols + col;
@@ -40,7 +65,8 @@ static inline mpz_ptr xm_mpz_at(const xm_mpz_matrix *x, size_t row, size_t col)
 
 xm_source xm_mpz_matrix_source(const xm_mpz_matrix *x);
 
-/* A matrix over Q. The denominator is positive, and need not be the least. */
+/* A matrix over Q. The denominator is positive, and need not be the least. The functions below also
+ * take numerators that are packed in one limb each. */
 typedef struct {
     xm_mpz_matrix numerators;
     mpz_t denominator;

@@ -44,9 +44,11 @@ double xm_fraction_free_time(const exm_ctx *ctx, size_t m, size_t n, size_t rank
 {
     enum { SAMPLES = 8 };
     size_t steps = xm_min(xm_min(m, n), rank + 1), stride = xm_div_up(steps, SAMPLES);
-    double time = 40 * (double)m * (double)n;
+    double time = 15 * (double)m * (double)n;
     for (size_t i = stride / 2 + 1; i < steps; i += stride) {
-        double bits = growth * (double)i, each = 3.2 * xm_product_time(bits, bits);
+        /* The first step has no divisor, and one that ends in zeros has nothing to divide. */
+        double bits = growth * (double)i, products = i == 1 || i == rank ? 2.2 : 3.2;
+        double each = bits < 64 ? 8 : products * xm_product_time(bits, bits);
         time += (double)stride * shared(ctx, (double)(m - i) * (double)(n - i), each);
     }
     return time;
@@ -240,13 +242,14 @@ static xm_solver_plan lifting(const exm_ctx *ctx, xm_place place, const xm_solve
 xm_solver_plan xm_plan_solver(const exm_ctx *ctx, xm_place place, const xm_solver_problem *problem,
                               xm_solver only)
 {
+    enum { FEW_ROWS = 4 }; /* for which lifting would not repay its planning */
     const double least_for_primes = 3e-6, least_for_lifting = 3e-4;
     xm_solver_plan best = fraction_free(ctx, problem);
     if (only == XM_FRACTION_FREE || (!only && best.seconds < least_for_primes))
         return best;
 
     size_t bits = xm_max(problem->bounds.det, problem->bounds.numerators);
-    bool may_lift = problem->has_prime && only != XM_MANY_PRIMES;
+    bool may_lift = problem->has_prime && (only ? only != XM_MANY_PRIMES : problem->n > FEW_ROWS);
     if ((double)bits < XM_PRIME_SUPPLY && problem->n + problem->k <= INT32_MAX) {
         xm_solver_plan plan = many_primes(ctx, place, problem, bits);
         if (only || plan.seconds < best.seconds)
@@ -260,11 +263,17 @@ xm_solver_plan xm_plan_solver(const exm_ctx *ctx, xm_place place, const xm_solve
     return best;
 }
 
-bool xm_prefers_fraction_free(const exm_ctx *ctx, const xm_solver_problem *problem)
+/* ---- Before the pivots are known ---- */
+
+/* Nanoseconds to find those of a small matrix mod a prime. */
+#define PIVOTS_TIME 15e3
+
+/* Whether fraction-free elimination beats the other methods and their pivots, on any device. */
+static bool prefers_fraction_free(const exm_ctx *ctx, const xm_solver_problem *problem)
 {
     if (ctx->overrides.solver)
         return ctx->overrides.solver == XM_FRACTION_FREE;
-    double seconds = fraction_free(ctx, problem).seconds - 1e-9 * XM_PIVOTS_TIME;
+    double seconds = fraction_free(ctx, problem).seconds - 1e-9 * PIVOTS_TIME;
     if (seconds <= 0)
         return true;
     xm_solver_problem without_lifting = *problem; /* which is far quicker to plan */
@@ -274,4 +283,50 @@ bool xm_prefers_fraction_free(const exm_ctx *ctx, const xm_solver_problem *probl
     bool may_open = xm_gpu_may_repay(ctx, seconds);
     return seconds < xm_plan_solver(ctx, ctx->home, problem, XM_ANY_SOLVER).seconds &&
            (!may_open || xm_plan_solver(ctx, XM_GPU, problem, XM_ANY_SOLVER).place == XM_HOST);
+}
+
+/* About as long as elimination mod a prime, so that giving up at most doubles the time. */
+double xm_time_for_words(const exm_mat *a, const xm_solver_problem *problem)
+{
+    double m = (double)a->rows, n = (double)(a->cols + problem->k);
+    return 2 * PIVOTS_TIME + xm_pool_shared_time(a->ctx->pool, m * n * (8 + 0.02 * fmin(m, n)));
+}
+
+/* The bits that each of so many pivots adds to a minor. */
+static size_t growth_of(const xm_solver_problem *problem, size_t rank)
+{
+    return problem->a_bits + xm_bit_length(rank) / 2 + problem->outlier_bits / xm_max(rank, 1);
+}
+
+bool xm_exactly_beats_prime(const exm_mat *a, xm_solver_problem problem, xm_profile_goal goal)
+{
+    size_t r = xm_min(a->rows, a->cols), growth = growth_of(&problem, r);
+    double time = xm_fraction_free_time(a->ctx, a->rows, a->cols + problem.k, r, (double)growth);
+    problem.n = r, problem.has_prime = true;
+    problem.k += goal == XM_ECHELON_FORM ? a->cols - r : 0;
+    if (time < PIVOTS_TIME || (goal != XM_DETERMINANT && problem.k == 0))
+        return time < PIVOTS_TIME;
+    problem.bounds = (xm_bounds){r * growth, problem.k ? r * growth + problem.b_bits : 0, growth,
+                                 problem.b_bits};
+    double in_block = xm_fraction_free_time(a->ctx, r, r + problem.k, r, (double)growth);
+    return time - in_block < PIVOTS_TIME && prefers_fraction_free(a->ctx, &problem);
+}
+
+/* A certificate for a whole kernel works on every limb of A. A large A is neither fetched from a
+ * GPU nor copied where memory is short. */
+bool xm_exactly_beats_certificate(const exm_mat *a, const xm_solver_problem *problem,
+                                  xm_profile_goal goal, size_t cols, size_t rank)
+{
+    enum { FEW_ENTRIES = 1024, COPIES = 4 };
+    exm_ctx *ctx = a->ctx;
+    size_t entries = a->rows * (cols + problem->k), limbs = xm_limbs_for(problem->a_bits);
+    if (a->rows * a->cols > FEW_ENTRIES &&
+        (xm_store_place(xm_mat_store(a)) == XM_GPU ||
+         !xm_device_has_room(&ctx->devices[XM_HOST],
+                             xm_size_mul(entries, COPIES * (sizeof(mpz_t) + 4 * limbs)))))
+        return false;
+    double each_limb = goal == XM_PIVOTS || goal == XM_ECHELON_FORM ? 14 : 0;
+    return xm_fraction_free_time(ctx, a->rows, cols + problem->k, rank,
+                                 (double)growth_of(problem, rank)) <
+           2 * PIVOTS_TIME + shared(ctx, (double)entries, each_limb * (double)limbs);
 }

@@ -108,22 +108,24 @@ static exm_status propose(xm_profile *s, uint32_t prime)
     return EXM_OK;
 }
 
-static exm_status hash_entries(uint64_t *hash, const exm_mat *a)
+/* Of at most so many of the low limbs of each. */
+static exm_status hash_entries(uint64_t *hash, const exm_mat *a, size_t limbs)
 {
     xm_reader reader;
     XM_TRY(xm_mat_reader(&reader, a));
     const xm_planes *p = &reader.planes;
-    for (size_t l = 0; l < p->width; l++)
+    for (size_t l = 0; l < xm_min(p->width, limbs); l++)
         for (size_t row = 0; row < p->rows; row++)
             *hash = xm_checksum(xm_address(p, xm_at(p, row, 0), l), p->cols * p->limb_size, *hash);
     XM_EACH_OUTLIER (o, reader.outliers)
-        *hash =
-            xm_checksum(mpz_limbs_read(o->value), mpz_size(o->value) * sizeof(mp_limb_t), *hash);
+        *hash = xm_checksum(mpz_limbs_read(o->value),
+                            xm_min(mpz_size(o->value), limbs) * sizeof(mp_limb_t), *hash);
     return EXM_OK;
 }
 
 /* Replaces pivots that are known to be wrong. A matrix can be built to make any fixed list of
- * primes unlucky, so the next prime is drawn by a hash of the matrix itself. */
+ * primes unlucky, so the next prime is drawn by a hash of the matrix itself. The first draw
+ * reads only the low limbs, since the whole hash costs more than a prime does. */
 static exm_status propose_again(xm_profile *s)
 {
     enum { MOST_RETRIES = 1000 };
@@ -131,7 +133,7 @@ static exm_status propose_again(xm_profile *s)
         return xm_fail(EXM_UNSUPPORTED,
                        "nearly every prime of 31 bits divides a minor of the matrix");
     uint64_t hash = s->retries;
-    XM_TRY(hash_entries(&hash, s->a));
+    XM_TRY(hash_entries(&hash, s->a, s->retries ? SIZE_MAX : 1));
     uint32_t prime, top = 1U << (XM_LIFTING_PRIME_BITS - 1);
     do
         prime = (uint32_t)(hash = xm_random_word(hash, 0)) % top | top | 1;
@@ -141,106 +143,92 @@ static exm_status propose_again(xm_profile *s)
     return EXM_OK;
 }
 
+/* A prime divides an outlier by design and not by chance, so it is then likely to be unlucky. */
+static exm_status propose_first(xm_profile *s)
+{
+    const xm_outlier *outlier = xm_outliers_next(xm_mat_outliers(s->a), NULL);
+    return outlier && mpz_divisible_ui_p(outlier->value, XM_FIRST_PROFILE_PRIME)
+               ? propose_again(s)
+               : propose(s, XM_FIRST_PROFILE_PRIME);
+}
+
 /* ---- Exact elimination ---- */
 
-typedef enum { PIVOTS, DETERMINANT, SOLUTION, ECHELON_FORM } goal;
-
-/* The bits that each of so many pivots adds to a minor. */
-static size_t growth_of(const xm_solver_problem *problem, size_t rank)
+static exm_status try_words(bool *done, xm_echelon *e, xm_profile *next,
+                            const xm_solver_problem *problem, size_t likely_rank)
 {
-    return problem->a_bits + xm_bit_length(rank) / 2 + problem->outlier_bits / xm_max(rank, 1);
-}
-
-/* Whether GMP's elimination beats a prime and what would follow it, if A has full rank. */
-static bool gmp_is_quickest(const xm_profile *s, xm_solver_problem block, goal wanted)
-{
-    exm_ctx *ctx = s->a->ctx;
-    size_t m = exm_mat_rows(s->a), n = exm_mat_cols(s->a), cols = n + block.k, r = xm_min(m, n);
-    size_t growth = growth_of(&block, r);
-    double time = xm_fraction_free_time(ctx, m, cols, r, (double)growth);
-    block.n = r, block.has_prime = true;
-    block.k += wanted == ECHELON_FORM ? n - r : 0;
-    if (time < XM_PIVOTS_TIME || (wanted != DETERMINANT && block.k == 0))
-        return time < XM_PIVOTS_TIME;
-    block.bounds =
-        (xm_bounds){r * growth, block.k ? r * growth + block.b_bits : 0, growth, block.b_bits};
-    return time - xm_fraction_free_time(ctx, r, r + block.k, r, (double)growth) < XM_PIVOTS_TIME &&
-           xm_prefers_fraction_free(ctx, &block);
-}
-
-/* The nanoseconds that machine words may take: about those of elimination mod a prime, so that
- * giving up at most doubles the time. */
-static double time_for_words(const xm_echelon *e)
-{
-    double m = (double)exm_mat_rows(e->a), n = (double)xm_echelon_cols(e);
-    return 2 * XM_PIVOTS_TIME +
-           xm_pool_shared_time(e->a->ctx->pool, m * n * (8 + 0.02 * fmin(m, n)));
-}
-
-/* Whether it beats a certificate of the rank that a prime has proposed. One for a whole kernel
- * works on every limb of A. */
-static bool gmp_is_quickest_at_rank(const xm_profile *s, const xm_solver_problem *problem,
-                                    goal wanted)
-{
-    size_t m = exm_mat_rows(s->a), n = exm_mat_cols(s->a) + problem->k;
-    double each_limb = wanted == PIVOTS || wanted == ECHELON_FORM ? 14 : 0;
-    double certificate =
-        2 * XM_PIVOTS_TIME + each_limb * (double)(m * n * xm_limbs_for(problem->a_bits));
-    return !s->rank_proved &&
-           xm_fraction_free_time(s->a->ctx, m, n, s->rank, (double)growth_of(problem, s->rank)) <
-               certificate;
-}
-
-/* The pivots go to `next`. If a prime is needed to decide, its own go to s. */
-static exm_status eliminate_exactly(bool *done, xm_echelon *e, xm_profile *next, xm_profile *s,
-                                    goal wanted)
-{
-    enum { FEW_ENTRIES = 1024 };
-    xm_solver only = s->a->ctx->overrides.solver;
-    xm_solver_problem problem;
-    XM_TRY(xm_describe_problem(&problem, e->a, e->b));
-    XM_TRY(allocate_orders(next, xm_echelon_cols(e)));
-    e->rows = next->rows, e->cols = next->cols;
-    e->any_rows = wanted != PIVOTS; /* which LU takes for its own */
-    if (!only)
-        XM_TRY(xm_word_echelon(done, e, time_for_words(e)));
-    if (*done) {
+    e->likely_rank = likely_rank;
+    XM_TRY(xm_word_echelon(done, e, xm_time_for_words(e->a, problem)));
+    if (*done)
         xm_nonsingular_report(&next->block, XM_HOST, XM_FRACTION_FREE_NAME " in machine words");
+    return EXM_OK;
+}
+
+/* The pivots go to `next`. What is too slow at full rank may be quick at a lower one, which a prime
+ * then proposes. Its pivots go to s. */
+static exm_status eliminate_exactly(bool *done, xm_echelon *e, xm_profile *next, xm_profile *s,
+                                    xm_profile_goal goal)
+{
+    const exm_mat *a = s->a;
+    xm_solver only = a->ctx->overrides.solver;
+    xm_solver_problem problem;
+    XM_TRY(xm_describe_problem(&problem, a, e->b));
+    if (!only)
+        XM_TRY(try_words(done, e, next, &problem, xm_min(a->rows, a->cols)));
+    if (*done)
         return EXM_OK;
-    }
     xm_nonsingular_report(&next->block, XM_HOST, XM_FRACTION_FREE_NAME);
-    *done = only ? only == XM_FRACTION_FREE : gmp_is_quickest(s, problem, wanted);
+    *done = only ? only == XM_FRACTION_FREE : xm_exactly_beats_prime(a, problem, goal);
     if (*done)
         return xm_fraction_free_echelon(e);
-    if (only || exm_mat_rows(s->a) * exm_mat_cols(s->a) > FEW_ENTRIES)
+    if (only || e->must_be_nonsingular)
         return EXM_OK;
-    XM_TRY(propose(s, XM_FIRST_PROFILE_PRIME));
-    if (!gmp_is_quickest_at_rank(s, &problem, wanted))
+
+    XM_TASK(task, &a->ctx->progress, 100);
+    XM_TRY(xm_task_step(&task, 1));
+    XM_TRY(propose_first(s));
+    if (!s->rank_proved && e->may_be_lower)
+        XM_TRY(try_words(done, e, next, &problem, s->rank));
+    if (*done || s->rank_proved ||
+        !xm_exactly_beats_certificate(a, &problem, goal, a->cols, s->rank))
         return EXM_OK;
+    XM_TRY(xm_task_step(&task, 99));
     e->stop_at = s->rank + 1;
     XM_TRY(xm_fraction_free_echelon(e));
     *done = e->rank < e->stop_at;
     return EXM_OK;
 }
 
-/* Sets *done if s had no pivots and exact elimination was quick. Then the pivots are proved, and x
- * holds what the goal asks for, over their minor. B is NULL unless the goal is a solution. */
-static exm_status try_exactly(bool *done, xm_quotients *x, xm_profile *s, goal wanted,
+typedef enum { UNDECIDED, FOUND, REFUTED } outcome;
+
+/* If s had no pivots and exact elimination was quick, then either the goal is refuted, by a
+ * singular A or an inconsistent B, or the pivots are proved and x holds what the goal asks for,
+ * over their minor. B is NULL unless the goal is a solution. */
+static exm_status try_exactly(outcome *result, xm_quotients *x, xm_profile *s, xm_profile_goal goal,
                               const exm_mat *b)
 {
-    *done = false;
+    *result = UNDECIDED;
     if (s->rows || s->tried_exactly)
         return EXM_OK;
     XM_PROFILE(next, s->a);
-    xm_echelon e = {s->a, b, wanted == SOLUTION ? exm_mat_cols(s->a) : 0, .minor = x->denominator,
-                    .entries = wanted >= SOLUTION ? &x->numerators : NULL};
-    XM_TRY(eliminate_exactly(done, &e, &next, s, wanted));
-    s->tried_exactly = !*done;
-    if (!*done)
+    xm_echelon e = {s->a,
+                    b,
+                    b ? exm_mat_cols(s->a) : 0,
+                    .any_rows = goal != XM_PIVOTS, /* which LU takes for its own */
+                    .minor = x->denominator,
+                    .must_be_nonsingular = goal == XM_DETERMINANT || goal == XM_ONLY_SOLUTION,
+                    .entries = goal >= XM_ONLY_SOLUTION ? &x->numerators : NULL};
+    XM_TRY(allocate_orders(&next, xm_echelon_cols(&e)));
+    e.rows = next.rows, e.cols = next.cols;
+    bool done = false;
+    XM_TRY(eliminate_exactly(&done, &e, &next, s, goal));
+    s->tried_exactly = !done;
+    if (!done)
         return EXM_OK;
     s->block.report = next.block.report;
+    *result = e.consistent ? FOUND : REFUTED;
     if (!e.consistent)
-        return xm_fail_no_solution();
+        return EXM_OK;
     next.rank = e.rank;
     next.exact = next.rank_proved = next.cols_proved = true;
     if (!mpz_divisible_ui_p(e.minor, XM_FIRST_PROFILE_PRIME))
@@ -255,10 +243,10 @@ static exm_status try_exactly(bool *done, xm_quotients *x, xm_profile *s, goal w
 
 exm_status xm_profile_propose(xm_profile *s)
 {
-    bool done;
+    outcome result;
     XM_QUOTIENTS(x);
-    XM_TRY(try_exactly(&done, &x, s, PIVOTS, NULL));
-    return s->rows ? EXM_OK : propose(s, XM_FIRST_PROFILE_PRIME);
+    XM_TRY(try_exactly(&result, &x, s, XM_PIVOTS, NULL));
+    return s->rows ? EXM_OK : propose_first(s);
 }
 
 /* Computes an answer from the present pivots, and clears *holds if it finds them to be wrong. */
@@ -401,12 +389,30 @@ exm_status xm_profile_rank(xm_profile *s)
     return ask(s, prove_rank, NULL);
 }
 
-/* One vector of the kernel proves that a matrix is singular. */
+/* One vector of the kernel proves that a matrix is singular. So does the rank of the columns up to
+ * the first free one, which is quicker to find if they are few. */
 static exm_status prove_singular(bool *holds, xm_profile *s, void *singular)
 {
-    XM_QUOTIENTS(x);
     *(bool *)singular = free_cols(s) > 0;
-    return s->rank_proved ? EXM_OK : cols_depend(holds, &x, s, 1);
+    if (s->rank_proved)
+        return EXM_OK;
+    XM_QUOTIENTS(x);
+    size_t m = exm_mat_rows(s->a), count = s->cols[s->rank] + 1;
+    xm_solver_problem problem;
+    XM_TRY(xm_describe_problem(&problem, s->a, NULL));
+    if (s->a->ctx->overrides.solver ||
+        !xm_exactly_beats_certificate(s->a, &problem, XM_DETERMINANT, count, count - 1))
+        return cols_depend(holds, &x, s, 1);
+    XM_ORDER(orders, m + count);
+    xm_echelon e = {s->a,
+                    .rows = orders,
+                    .cols = orders + m,
+                    .any_rows = true,
+                    .minor = x.denominator,
+                    .only_cols = count};
+    XM_TRY(xm_fraction_free_echelon(&e));
+    *holds = e.rank < count;
+    return EXM_OK;
 }
 
 static exm_status apply_signs(mpz_t det, const xm_profile *s)
@@ -433,13 +439,13 @@ static exm_status find_det(bool *holds, xm_profile *s, void *det)
 
 exm_status xm_profile_det(mpz_t det, xm_profile *s)
 {
-    bool done;
+    outcome result;
     XM_QUOTIENTS(x);
-    XM_TRY(try_exactly(&done, &x, s, DETERMINANT, NULL));
-    if (!done)
+    XM_TRY(try_exactly(&result, &x, s, XM_DETERMINANT, NULL));
+    if (result == UNDECIDED)
         return ask(s, find_det, det);
-    mpz_mul_ui(det, x.denominator, free_cols(s) == 0);
-    return free_cols(s) == 0 ? apply_signs(det, s) : EXM_OK;
+    mpz_mul_ui(det, x.denominator, result == FOUND);
+    return result == FOUND ? apply_signs(det, s) : EXM_OK;
 }
 
 typedef struct {
@@ -480,25 +486,27 @@ static exm_status find_solution(bool *holds, xm_profile *s, void *answer)
 
 exm_status xm_profile_solve(xm_quotients *x, xm_profile *s, const exm_mat *b)
 {
-    bool done;
-    XM_TRY(try_exactly(&done, x, s, SOLUTION, b));
-    return done ? EXM_OK : ask(s, find_solution, &(solving){x, b});
+    outcome result;
+    XM_TRY(try_exactly(&result, x, s, XM_ANY_SOLUTION, b));
+    if (result == UNDECIDED)
+        return ask(s, find_solution, &(solving){x, b});
+    return result == FOUND ? EXM_OK : xm_fail_no_solution();
 }
 
 exm_status xm_profile_solve_nonsingular(xm_quotients *x, xm_profile *s, const exm_mat *b)
 {
-    bool done, singular;
-    exm_status status = try_exactly(&done, x, s, SOLUTION, b);
-    if (status == EXM_UNDEFINED)
-        return xm_fail_singular();
-    XM_TRY(status);
+    outcome result;
+    XM_TRY(try_exactly(&result, x, s, XM_ONLY_SOLUTION, b));
+    if (result != UNDECIDED)
+        return result == FOUND ? EXM_OK : xm_fail_singular();
+    bool singular;
     XM_TASK(task, &s->a->ctx->progress, 100);
     XM_TRY(xm_task_step(&task, 1));
     XM_TRY(ask(s, prove_singular, &singular));
     if (singular)
         return xm_fail_singular();
     XM_TRY(xm_task_step(&task, 99));
-    return done ? EXM_OK : xm_profile_solve(x, s, b);
+    return xm_profile_solve(x, s, b);
 }
 
 static exm_status find_echelon(bool *holds, xm_profile *s, void *x)
@@ -509,16 +517,16 @@ static exm_status find_echelon(bool *holds, xm_profile *s, void *x)
 
 exm_status xm_profile_echelon(xm_quotients *x, xm_profile *s)
 {
-    bool done;
+    outcome result;
     if (s->exact) { /* which is quicker to do again than a certificate is to check */
         XM_PROFILE(again, s->a);
-        XM_TRY(try_exactly(&done, x, &again, ECHELON_FORM, NULL));
-        if (done)
+        XM_TRY(try_exactly(&result, x, &again, XM_ECHELON_FORM, NULL));
+        if (result == FOUND)
             adopt(s, &again);
     } else {
-        XM_TRY(try_exactly(&done, x, s, ECHELON_FORM, NULL));
+        XM_TRY(try_exactly(&result, x, s, XM_ECHELON_FORM, NULL));
     }
-    return done ? EXM_OK : ask(s, find_echelon, x);
+    return result == FOUND ? EXM_OK : ask(s, find_echelon, x);
 }
 
 exm_status xm_profile_echelon_rows(size_t *rows, const xm_profile *s)

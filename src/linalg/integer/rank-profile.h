@@ -3,7 +3,9 @@
  * Small matrices, and those whose minors fit a word, are eliminated exactly. Otherwise elimination
  * mod a prime proposes the pivots. They are wrong if the prime is unlucky, that is, if it divides a
  * certain minor. So each function below checks a certificate of as much as its answer needs, and
- * tries another prime if that fails ("certified pivots" in doc/algorithms.md). */
+ * tries another prime if that fails ("certified pivots" in doc/algorithms.md).
+ *
+ * The numerators of a result may be packed in one limb each. */
 #ifndef XM_LINALG_INTEGER_RANK_PROFILE_H
 #define XM_LINALG_INTEGER_RANK_PROFILE_H
 

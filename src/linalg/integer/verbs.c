@@ -44,7 +44,10 @@ static bool scales_columns(const xm_scaled *o)
 /* If (A C) Y = B for a diagonal C, then X = C Y solves A X = B. Y has a row for each pivot. */
 static void scale_unknowns(const xm_mpz_matrix *y, const xm_scaled *o)
 {
-    for (size_t i = 0; scales_columns(o) && i < y->rows; i++)
+    if (!scales_columns(o))
+        return;
+    xm_mpz_matrix_unpack(y);
+    for (size_t i = 0; i < y->rows; i++)
         for (size_t j = 0; j < y->cols; j++)
             mpz_mul(xm_mpz_at(y, i, j), xm_mpz_at(y, i, j), o->scales.values + o->profile.cols[i]);
 }
@@ -90,7 +93,7 @@ exm_status xm_scaled_det(exm_mat *d, xm_scaled *o)
     XM_TRY(xm_rational_edit(d));
     mpq_ptr value = xm_fractions_of(d)->values;
     mpz_swap(mpq_numref(value), det);
-    for (size_t i = 0; i < o->scales.count; i++)
+    for (size_t i = 0; mpq_sgn(value) != 0 && i < o->scales.count; i++)
         mpz_mul(mpq_denref(value), mpq_denref(value), o->scales.values + i);
     mpq_canonicalize(value);
     return EXM_OK;
@@ -152,19 +155,14 @@ exm_status xm_rational_solve_nonsingular(exm_mat *x, const exm_mat *a, const exm
     return xm_scaled_solve(x, &o, b, true);
 }
 
-static mpz_srcptr scale_entry(mpz_t spare, const void *argument, size_t row, size_t col)
-{
-    const xm_denominators *scales = argument;
-    mpz_set_ui(spare, row == col);
-    return row == col && scales->scope == XM_OF_ROWS ? scales->values + row : spare;
-}
-
 static exm_status inv(exm_mat *c, const exm_mat *a)
 {
     SCALED(o, a);
     XM_MATRIX(scales, xm_mat_blank_like(&o.integers));
-    XM_TRY(a->ring->fractions ? xm_mat_fill(&scales, (xm_source){scale_entry, &o.scales})
-                              : exm_mat_identity(&scales));
+    XM_TRY(exm_mat_identity(&scales));
+    for (size_t i = 0; o.scales.scope == XM_OF_ROWS && i < o.scales.count; i++)
+        XM_TRY(xm_mat_put(&scales, i, i, o.scales.values + i));
+    XM_TRY(xm_integer_compact(&scales));
     return solve_integers(c, &o, &scales, true);
 }
 
@@ -217,25 +215,29 @@ static void kernel_fraction(mpq_t value, const void *argument, size_t row, size_
     mpz_set(mpq_numref(value), kernel_entry(mpq_numref(value), argument, row, col));
 }
 
-/* Most of a large kernel is zeros. If the rest is narrow, they are made in bulk. */
+/* Most of a large kernel is zeros, which are made in bulk, or not at all among outliers. */
 static exm_status fill_kernel(exm_mat *kernel, const unknowns *p)
 {
-    size_t n = exm_mat_rows(kernel), count = p->x->cols, rank = p->x->rows, bits = 0;
+    size_t n = exm_mat_rows(kernel), count = p->x->cols, rank = p->x->rows, bits = 1;
     for (size_t i = 0; i < (rank + 1) * count; i++)
-        bits = xm_max(bits, xm_magnitude(i < count ? p->units + i : p->x->values + i - count));
-    if (bits >= XM_NO_OUTLIER_BITS || count == 0)
+        bits = xm_max(bits, xm_mpz_bits(i < count ? p->units + i : p->x->values + i - count));
+    bool is_wide = bits > XM_NO_OUTLIER_BITS;
+    if (count == 0 || (is_wide && !xm_outliers_pay((rank + 1) * count, n * count, bits, 1)))
         return xm_mat_fill(kernel, (xm_source){kernel_entry, p});
     xm_planes planes;
-    XM_TRY(xm_store_edit(&planes, xm_mat_store(kernel), XM_HOST, bits + 1));
-    for (size_t row = 0; row < n; row++) {
-        size_t i = p->positions[row];
-        if (i >= rank)
-            xm_entry_set_mpz(&planes, xm_at(&planes, row, i - rank), p->units + i - rank);
-        for (size_t j = 0; i < rank && j < count; j++)
-            if (mpz_sgn(xm_mpz_at(p->x, i, j)) != 0)
-                xm_entry_set_mpz(&planes, xm_at(&planes, row, j), xm_mpz_at(p->x, i, j));
+    XM_TRY(is_wide ? xm_outliers_reserve(xm_mat_outliers(kernel), (rank + 1) * count)
+                   : xm_store_edit(&planes, xm_mat_store(kernel), XM_HOST, bits));
+    for (size_t i = 0; i <= rank; i++) {
+        for (size_t j = 0; j < count; j++) {
+            mpz_srcptr x = i < rank ? xm_mpz_at(p->x, i, j) : p->units + j;
+            size_t row = p->s->cols[i < rank ? i : rank + j];
+            if (mpz_sgn(x) != 0 && is_wide)
+                XM_TRY(xm_mat_put(kernel, row, j, x));
+            else if (mpz_sgn(x) != 0)
+                xm_entry_set_mpz(&planes, xm_at(&planes, row, j), x);
+        }
     }
-    return EXM_OK;
+    return xm_integer_compact(kernel);
 }
 
 static exm_status nullspace(exm_mat *n, const exm_mat *a)

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "kernel/convert.h"
+#include "linalg/exact-division.h"
 #include "linalg/integer/echelon.h"
 #include "linalg/orders.h"
 
@@ -25,10 +26,7 @@ typedef struct {
 static divisor divisor_of(int64_t d)
 {
     int shift = __builtin_ctzll((uint64_t)d);
-    uint64_t odd = (uint64_t)d >> shift, inverse = odd;
-    for (int bits = 3; bits < 64; bits *= 2)
-        inverse *= 2 - inverse * odd;
-    return (divisor){d, shift, inverse, (__int128)d * LIMIT};
+    return (divisor){d, shift, xm_odd_inverse((uint64_t)d >> shift), (__int128)d * LIMIT};
 }
 
 /* x = (pivot x - factor y) / d. Returns whether that overflows. */
@@ -169,6 +167,15 @@ static size_t leading_slot(const elimination *g)
     return slot;
 }
 
+/* The minors of a dense matrix gain somewhat more bits with each later pivot than with the first
+ * few. */
+static bool grows_too_fast(const elimination *g)
+{
+    enum { FEW = 8, MOST_BITS = 50 };
+    size_t bits = xm_bit_length((uint64_t)g->d) - 1, rank = g->e->likely_rank;
+    return g->e->rank == FEW && rank >= 2 * FEW && bits * rank > MOST_BITS * FEW;
+}
+
 static exm_status eliminate(bool *done, elimination *g, double nanoseconds)
 {
     xm_echelon *e = g->e;
@@ -180,14 +187,17 @@ static exm_status eliminate(bool *done, elimination *g, double nanoseconds)
         read_row(g->row + g->parts[0].cols, &g->parts[1], row);
         if ((double)g->work > nanoseconds || !reduce_row(g))
             return EXM_OK;
-        if (g->count == 0)
+        if (g->count == 0 && !e->must_be_nonsingular)
             continue;
-        size_t slot = leading_slot(g);
-        e->consistent = g->col_of_slot[slot] < g->parts[0].cols;
+        size_t slot = g->count ? leading_slot(g) : 0;
+        e->consistent = g->count > 0 && g->col_of_slot[slot] < g->parts[0].cols;
         if (!e->consistent)
             break;
         e->rows[e->rank] = row;
         if (!add_pivot(g, slot))
+            return EXM_OK;
+        e->may_be_lower = grows_too_fast(g);
+        if (e->may_be_lower)
             return EXM_OK;
     }
     *done = true;
@@ -209,13 +219,11 @@ static exm_status write_results(const elimination *g)
     if (!e->entries)
         return EXM_OK;
     size_t first = xm_echelon_first_wanted(e), wanted = g->n - first;
-    XM_TRY(xm_mpz_matrix_reset(e->entries, e->rank, wanted));
+    XM_TRY(xm_mpz_matrix_reset_packed(e->entries, e->rank, wanted, 1));
     for (size_t i = 0; i < e->rank; i++) {
-        for (size_t j = 0; j < wanted; j++) {
-            int64_t x = g->reduced[i * g->n + slot_of_col[e->cols[first + j]]];
-            if (x != 0)
-                mpz_set_si(xm_mpz_at(e->entries, i, j), sign * x);
-        }
+        const int64_t *row = g->reduced + i * g->n;
+        for (size_t j = 0; j < wanted; j++)
+            xm_put_word(xm_mpz_at(e->entries, i, j), sign * row[slot_of_col[e->cols[first + j]]]);
     }
     return EXM_OK;
 }

@@ -26,6 +26,7 @@ static exm_status project(xm_lattice *h, mpz_t d, mpz_t exponent, xm_profile *b,
     XM_TRY(exm_mat_random(&weights, WEIGHT_BITS, 0, seed));
     XM_TRY(xm_task_step(&task, 3));
     XM_TRY(xm_profile_solve(&x, b, &weights));
+    xm_mpz_matrix_unpack(&x.numerators);
 
     size_t n = b->rank;
     XM_ORDER(positions, n);

@@ -44,6 +44,7 @@ exm_status xm_row_space(xm_subspace *s, size_t *rows, const exm_mat *a)
     xm_profile profile __attribute__((cleanup(xm_profile_clear)));
     xm_profile_init(&profile, a);
     XM_TRY(xm_profile_echelon(&s->x, &profile));
+    xm_mpz_matrix_unpack(&s->x.numerators);
     if (rows)
         memcpy(rows, profile.rows, a->rows * sizeof *rows);
     return sort_pivots(s, &profile);

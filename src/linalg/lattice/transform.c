@@ -20,6 +20,7 @@ static exm_status divide_rows(xm_quotients *x, xm_profile *transposed, exm_mat *
     XM_QUOTIENTS(y);
     XM_TRY(exm_mat_transpose(c, c));
     XM_TRY(xm_profile_solve(&y, transposed, c));
+    xm_mpz_matrix_unpack(&y.numerators);
     XM_TRY(xm_mpz_matrix_reset(&x->numerators, count, r));
     for (size_t j = 0; j < r; j++)
         for (size_t i = 0; i < count; i++)
