@@ -34,12 +34,18 @@ static void list_distances(const void *argument, const xm_planes *piece, size_t 
     (void)row;
     const listing *l = argument;
     size_t *distances = piece->data, words = words_in_limb(l->source);
+    size_t word = col % l->items, index = col / l->items % l->length;
+    size_t layer = col / l->items / l->length;
     for (size_t j = 0; j < piece->cols; j++) {
-        size_t index = (col + j) / l->items, word = (col + j) % l->items;
-        xm_offset at = {index / l->length * l->source_rows, 0};
-        distances[j] = xm_axis_advance(&at, l->axis, index % l->length)
+        xm_offset at = {layer * l->source_rows, 0};
+        distances[j] = xm_axis_advance(&at, l->axis, index)
                            ? xm_at(l->source, at.row, at.col) * words + word
                            : XM_NO_INDEX;
+        if (++word < l->items)
+            continue;
+        word = 0;
+        if (++index == l->length)
+            index = 0, layer++;
     }
 }
 

@@ -60,18 +60,22 @@ static bool has_room(exm_ctx *ctx, size_t bytes)
 
 /* ---- A first look ---- */
 
+static bool are_few(uint64_t low, uint64_t high, size_t length)
+{
+    return 16 * (size_t)(__builtin_popcountll(low) + __builtin_popcountll(high)) <= 9 * length;
+}
+
 /* Any structure that saves much has a zero block with half the columns and a good share of the
  * rows, or the reverse. So two lines of a sample have nearly half their zeros in common. Over
  * GF(2), two random ones have a quarter. Among many short lines, two have more by chance. */
 static bool share_many_zeros(uint64_t nonzeros[SAMPLE_SIDE][2], size_t lines, size_t length)
 {
-    for (size_t i = 0; i < lines; i++)
-        for (size_t j = 0; j < i; j++) {
-            int either = __builtin_popcountll(nonzeros[i][0] | nonzeros[j][0]) +
-                         __builtin_popcountll(nonzeros[i][1] | nonzeros[j][1]);
-            if (16 * (size_t)either <= 9 * length)
+    for (size_t i = 0; i < lines; i++) {
+        const uint64_t *x = nonzeros[i];
+        for (size_t j = 0, end = are_few(x[0], x[1], length) ? i : 0; j < end; j++)
+            if (are_few(x[0] | nonzeros[j][0], x[1] | nonzeros[j][1], length))
                 return true;
-        }
+    }
     return false;
 }
 
@@ -83,41 +87,64 @@ static void draw_lines(size_t *lines, size_t count, size_t total, uint64_t seed)
     }
 }
 
-static exm_status sample_shows_structure(bool *shows, const exm_mat *a)
+typedef struct {
+    size_t m, n, rows[SAMPLE_SIDE], cols[SAMPLE_SIDE];
+    uint64_t by_rows[SAMPLE_SIDE][2], by_cols[SAMPLE_SIDE][2]; /* its nonzeros, as bits */
+} sample;
+
+static void mark(sample *s, size_t i, size_t j, bool is_nonzero)
 {
-    size_t m = xm_min(a->rows, SAMPLE_SIDE), n = xm_min(a->cols, SAMPLE_SIDE), count;
-    size_t rows[SAMPLE_SIDE], cols[SAMPLE_SIDE];
-    draw_lines(rows, m, a->rows, 1);
-    draw_lines(cols, n, a->cols, 2);
-    XM_MATRIX(part, xm_mat_blank_like(a));
-    const exm_mat *sample = m == a->rows && n == a->cols ? a : &part;
-    if (sample != a)
-        XM_TRY(xm_mat_gather(&part, a, rows, m, cols, n));
-    XM_TRY(exm_mat_nonzeros(&count, sample));
-    *shows = false;
-    if (16 * count > 15 * m * n)
+    s->by_rows[i][j / 64] |= (uint64_t)is_nonzero << j % 64;
+    s->by_cols[j][i / 64] |= (uint64_t)is_nonzero << i % 64;
+}
+
+/* Numbers on the host are read in place. One limb tells of an integer, since to take a few for
+ * zeros costs only time. */
+static exm_status mark_nonzeros(sample *s, const exm_mat *a)
+{
+    const xm_store *store = xm_mat_layers(a) == a ? xm_mat_store(a) : NULL;
+    if (a->storage == &xm_rational_storage || (store && store->blocks[XM_HOST].data)) {
+        const xm_planes p = store ? xm_store_planes(store, XM_HOST) : (xm_planes){0};
+        for (size_t i = 0; i < s->m; i++)
+            for (size_t j = 0; j < s->n; j++)
+                mark(s, i, j,
+                     store ? xm_stored_limb(&p, xm_at(&p, s->rows[i], s->cols[j]), 0) != 0
+                           : mpq_sgn(xm_fraction(a, s->rows[i], s->cols[j])) != 0);
         return EXM_OK;
+    }
+    XM_MATRIX(part, xm_mat_blank_like(a));
     XM_PATTERN(p);
-    XM_TRY(xm_pattern_init(&p, sample));
-    uint64_t by_rows[SAMPLE_SIDE][2] = {0}, by_cols[SAMPLE_SIDE][2] = {0};
-    for (size_t i = 0; i < m; i++)
-        XM_EACH_IN_ROW (t, &p, i) {
-            size_t j = p.indices[t];
-            by_rows[i][j / 64] |= (uint64_t)1 << j % 64;
-            by_cols[j][i / 64] |= (uint64_t)1 << i % 64;
-        }
-    *shows = (4 * n >= m && share_many_zeros(by_rows, m, n)) ||
-             (4 * m >= n && share_many_zeros(by_cols, n, m));
+    XM_TRY(xm_mat_gather(&part, a, s->rows, s->m, s->cols, s->n));
+    XM_TRY(xm_pattern_init(&p, &part));
+    for (size_t i = 0; i < s->m; i++)
+        XM_EACH_IN_ROW (t, &p, i)
+            mark(s, i, p.indices[t], true);
     return EXM_OK;
 }
 
-static exm_status whole_time(double *time, const exm_mat *a, size_t sides)
+static exm_status sample_shows_structure(bool *shows, const exm_mat *a)
 {
-    size_t bits, length = 1;
-    XM_TRY(exm_mat_bits(&bits, a));
+    size_t m = xm_min(a->rows, SAMPLE_SIDE), n = xm_min(a->cols, SAMPLE_SIDE), count = 0;
+    sample s = {.m = m, .n = n};
+    draw_lines(s.rows, m, a->rows, 1);
+    draw_lines(s.cols, n, a->cols, 2);
+    XM_TRY(mark_nonzeros(&s, a));
+    for (size_t i = 0; i < m; i++)
+        count +=
+            (size_t)(__builtin_popcountll(s.by_rows[i][0]) + __builtin_popcountll(s.by_rows[i][1]));
+    *shows = 16 * count <= 15 * m * n && ((4 * n >= m && share_many_zeros(s.by_rows, m, n)) ||
+                                          (4 * m >= n && share_many_zeros(s.by_cols, n, m)));
+    return EXM_OK;
+}
+
+/* Also gives the bits of A's entries. */
+static exm_status whole_time(double *time, size_t *bits, const exm_mat *a, size_t sides)
+{
+    size_t length = 1;
+    XM_TRY(exm_mat_bits(bits, a));
     if (a->ring->base && !a->ring->degree)
         XM_TRY(exm_mat_length(&length, a));
-    *time = elimination_time(a->ctx, a->ring, xm_size_mul(bits, length), a->rows, a->cols + sides);
+    *time = elimination_time(a->ctx, a->ring, xm_size_mul(*bits, length), a->rows, a->cols + sides);
     return EXM_OK;
 }
 
@@ -128,29 +155,26 @@ exm_status xm_is_promising(bool *promising, const exm_mat *a)
     if (policy != XM_STRUCTURE_AUTO || xm_min(a->rows, a->cols) < (xm_mat_is_sparse(a) ? 1 : 4))
         return EXM_OK;
     double time;
-    XM_TRY(whole_time(&time, a, 0));
+    size_t bits;
+    XM_TRY(whole_time(&time, &bits, a, 0));
     *promising = time > LEAST_TIME;
     if (!*promising || xm_mat_is_sparse(a))
         return EXM_OK;
 
     /* Even the count of the nonzeros takes a pass, which a GPU may not. And with small integers,
      * elimination in machine words skips zeros by itself. */
-    size_t bits = 0;
     if (xm_ring_is_modular(a->ring))
         *promising = time > (double)xm_dense_bytes(a->ring, 8, a->rows, a->cols) + 10 * LEAST_TIME;
     else if (time <= 10 * LEAST_TIME && !a->ring->base)
-        XM_TRY(exm_mat_bits(&bits, a));
-    *promising &= bits == 0 || bits > SMALL_BITS;
+        *promising = bits == 0 || bits > SMALL_BITS;
     if (*promising)
         XM_TRY(sample_shows_structure(promising, a));
-    size_t count = 0;
-    if (*promising)
+    size_t bytes = xm_dense_bytes(a->ring, 32, a->rows, a->cols), count = a->rows * a->cols;
+    size_t most = xm_min(xm_max(bytes, SMALL_PATTERN) / sizeof(uint32_t),
+                         (size_t)fmin(time / PATTERN_TIME, (double)count));
+    if (*promising && count > most)
         XM_TRY(exm_mat_nonzeros(&count, a));
-    size_t bytes = xm_dense_bytes(a->ring, 32, a->rows, a->cols),
-           in_pattern = count * sizeof(uint32_t);
-    *promising &= (double)count * PATTERN_TIME < time &&
-                  in_pattern <= xm_max(bytes, SMALL_PATTERN) &&
-                  (!a->expendable || has_room(a->ctx, xm_size_mul(bytes, COPIES)));
+    *promising &= count <= most && (!a->expendable || has_room(a->ctx, xm_size_mul(bytes, COPIES)));
     return EXM_OK;
 }
 
@@ -302,7 +326,8 @@ exm_status xm_choose_step(xm_sparse_plan *p, const exm_mat *a, const exm_mat *b,
     }
     problem q __attribute__((cleanup(problem_clear))) = {a, b, .goal = goal};
     XM_TRY(xm_pattern_init(&q.pattern, a));
-    XM_TRY(whole_time(&q.dense_time, a, b ? b->cols : 0));
+    size_t bits;
+    XM_TRY(whole_time(&q.dense_time, &bits, a, b ? b->cols : 0));
     q.must_shrink =
         a->ctx->overrides.structure != XM_STRUCTURE_AUTO ||
         (xm_mat_is_sparse(a) && !has_room(a->ctx, xm_dense_bytes(a->ring, 8, a->rows, a->cols)));
