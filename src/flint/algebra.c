@@ -1,6 +1,7 @@
 /* Linear algebra on FLINT's matrices. */
 #include "flint/job.h"
 #include "linalg/call.h"
+#include "linalg/field/classical.h"
 #include "linalg/integer/verbs.h"
 #include "linalg/orders.h"
 
@@ -93,11 +94,12 @@ static exm_status find_nullspace(work *w)
 
 /* The nullspace of a flat matrix mod a prime is nearly all an identity. So only its other rows are
  * made, from the echelon form, and go straight to their places. */
-static exm_status save_flat_nullspace(work *w)
+static exm_status save_flat_nullspace(work *w, size_t rank)
 {
     const xm_flint_job *job = w->job;
-    size_t n = job->a.cols, rank;
+    size_t n = job->a.cols;
     XM_ORDER(cols, n);
+    XM_TRY(exm_mat_get_block(&w->c, &w->c, 0, 0, rank, n));
     XM_TRY(exm_mat_pivots(cols, &rank, &w->c));
     xm_order_complete(cols, rank, n);
     if (n - rank > job->c.cols)
@@ -121,10 +123,11 @@ static exm_status save_flat_nullspace(work *w)
 
 static bool wants_flat_nullspace(const xm_flint_job *job)
 {
-    enum { LEAST_COLS = 64, FLATNESS = 4 };
+    enum { FLATNESS = 4 };
+    size_t least_cols = job->ring->bits > 62 ? 16 : 64; /* words are quicker to convert */
     return job->call->operation == XM_FLINT_NULLSPACE &&
            (job->a.type == XM_NMOD || job->a.type == XM_FMPZ_MOD) && !job->ring->unpacked &&
-           job->a.rows > 0 && job->a.cols >= xm_max(LEAST_COLS, FLATNESS * job->a.rows);
+           job->a.rows > 0 && job->a.cols >= xm_max(least_cols, FLATNESS * job->a.rows);
 }
 
 /* Over Z[x] the result is over Q[x], and is written as integers over one denominator. */
@@ -190,6 +193,30 @@ static exm_status load(exm_mat *m, const xm_flint_job *job, const xm_view *view)
     return xm_flint_load(m, job, view, job->ctx->home);
 }
 
+/* A large square mod n is singular if its first columns are dependent, which is far quicker to see
+ * than the rest is to load. The zero of side 1 then stands for it, since it has the same
+ * determinant and no inverse either. */
+static exm_status load_a(exm_mat *a, const xm_flint_job *job)
+{
+    enum { LEAST_SIDE = 128, FEWEST = 4, MOST = 36, SHARE = 16 };
+    xm_flint_operation operation = job->call->operation;
+    size_t n = job->a.rows;
+    bool may_stop = (operation == XM_FLINT_DET || operation == XM_FLINT_INV) && n >= LEAST_SIDE &&
+                    (job->a.type == XM_NMOD || job->a.type == XM_FMPZ_MOD) && job->ring->bits > 1 &&
+                    job->ctx->home == XM_HOST;
+    for (size_t cols = FEWEST; may_stop && cols <= xm_min(MOST, n / SHARE); cols *= 3) {
+        xm_view first = xm_view_block(job->a, 0, n, cols);
+        xm_classical ranking = {XM_FOR_RANK, a, .result = NULL};
+        XM_TRY(load(a, job, &first));
+        XM_TRY(xm_eliminate_classically(&ranking));
+        if (ranking.done && ranking.rank < cols) {
+            exm_mat zero = xm_mat_blank(job->ctx, job->ring, 1, 1);
+            return xm_mat_finish(a, &zero, EXM_OK);
+        }
+    }
+    return load(a, job, &job->a);
+}
+
 exm_status xm_flint_algebra(const xm_flint_job *job)
 {
     if (job->as_flint)
@@ -203,14 +230,14 @@ exm_status xm_flint_algebra(const xm_flint_job *job)
     if (job->a.type == XM_FMPQ && !is_empty)
         XM_TRY(xm_flint_load_cleared(&cleared, &w.a, &w.b, &scales, job));
     if (!cleared) {
-        XM_TRY(load(&w.a, job, &job->a));
+        XM_TRY(load_a(&w.a, job));
         XM_TRY(load(&w.b, job, &job->b));
     }
     if (wants_flat_nullspace(job)) {
         /* A ring that is no field has no echelon form, and takes the general path. */
-        exm_status status = exm_mat_rref(&w.c, NULL, &w.a);
+        exm_status status = exm_mat_rref(&w.c, &w.value, &w.a);
         if (status != EXM_UNDEFINED)
-            return status == EXM_OK ? save_flat_nullspace(&w) : status;
+            return status == EXM_OK ? save_flat_nullspace(&w, w.value) : status;
     }
     bool over_z = cleared || (job->a.type == XM_FMPZ && job->call->c && !is_empty);
     exm_status status =

@@ -38,6 +38,7 @@ static size_t guess_width(const xm_view *view, const exm_ring *ring)
     if (xm_flint_has_words(view->type) || view->type == XM_FQ)
         return ring->bits;
     size_t widest = 1, total = 0;
+    XM_MPZ(spare);
     for (uint32_t i = 0; i < SAMPLES; i++) {
         const xm_fmpz *entry = xm_view_sample(view, i);
         if (view->type == XM_FMPZ_POLY) {
@@ -47,15 +48,12 @@ static size_t guess_width(const xm_view *view, const exm_ring *ring)
             entry = p->coeffs + p->length / 2;
         }
         xm_small_mpz room;
-        size_t bits = xm_mpz_bits(xm_fmpz_read(&room, *entry));
+        size_t bits = xm_mpz_bits(xm_ring_centre(spare, ring, xm_fmpz_read(&room, *entry)));
         widest = xm_max(widest, bits);
         total += bits;
     }
-    if (view->type == XM_FMPZ_POLY) /* a stack has no outliers */
-        return widest;
-    if (!wastes_little(widest, total / SAMPLES))
-        return 0;
-    return xm_ring_is_modular(ring) ? xm_min(widest, ring->bits) : widest;
+    /* A stack has no outliers. */
+    return view->type == XM_FMPZ_POLY || wastes_little(widest, total / SAMPLES) ? widest : 0;
 }
 
 /* ---- Integers ---- */
@@ -89,6 +87,39 @@ static mpz_srcptr integer_at(mpz_t spare, const void *view, size_t row, size_t c
         return xm_fmpz_mpz(f);
     mpz_set_si(spare, f);
     return spare;
+}
+
+/* An fmpz_mat with a few wide entries is packed as if it had none, and those are then put right. */
+static exm_status load_with_outliers(exm_mat *m, const xm_view *view)
+{
+    size_t count = 0, widest = 0, usual = 1;
+    uint64_t seen = 0;
+    for (size_t i = 0; view->type == XM_FMPZ && i < view->rows; i++) {
+        const xm_fmpz *row = xm_view_entry(view, i, 0);
+        for (size_t j = 0; j < view->cols; j++) {
+            size_t bits = xm_fmpz_mpz(row[j]) ? xm_mpz_bits(xm_fmpz_mpz(row[j])) : 0;
+            if (bits == 0)
+                seen |= (uint64_t)row[j] ^ (uint64_t)row[j] << 1;
+            else if (bits <= XM_NO_OUTLIER_BITS)
+                usual = xm_max(usual, bits);
+            else
+                count++, widest = xm_max(widest, bits);
+        }
+    }
+    usual = xm_max(usual, xm_bit_length(seen));
+    if (!xm_outliers_pay(count, view->rows * view->cols, widest, usual))
+        return xm_mat_fill(m, (xm_source){integer_at, view});
+    atomic_size_t ignored = SIZE_MAX;
+    XM_TRY(pack_integers(xm_mat_store(m), XM_HOST, usual,
+                         (loading){view, m->ring, .widest = &ignored}));
+    XM_TRY(xm_outliers_reserve(xm_mat_outliers(m), count));
+    for (size_t i = 0; xm_mat_outliers(m)->count < count; i++) {
+        const xm_fmpz *row = xm_view_entry(view, i, 0);
+        for (size_t j = 0; j < view->cols; j++)
+            if (xm_fmpz_mpz(row[j]) && xm_mpz_bits(xm_fmpz_mpz(row[j])) > XM_NO_OUTLIER_BITS)
+                XM_TRY(xm_mat_put(m, i, j, xm_fmpz_mpz(row[j])));
+    }
+    return EXM_OK;
 }
 
 static uint64_t pack_parities(const void *argument, xm_bit_run run)
@@ -199,7 +230,7 @@ static exm_status load_integers(exm_mat *m, const xm_view *view, xm_place place)
         xm_store_clear(xm_mat_store(m));
         bits = is_poly || wastes_little(~widest, bits) ? ~widest : 0;
     }
-    return xm_mat_fill(m, (xm_source){integer_at, view});
+    return load_with_outliers(m, view);
 }
 
 exm_status xm_view_load(exm_mat *m, const xm_view *view, xm_place place)

@@ -110,6 +110,22 @@ XM_INLINE size_t pack_limbs(xm_planes row, const uint64_t *words, uint32_t n, si
     return unreduced ? 0 : xm_bit_length(seen) + 1;
 }
 
+/* For n <= 2^63 the compiler makes vectors of this too, since it compares only by signs. */
+static size_t pack_two_limbs(const xm_planes *row, const uint64_t *restrict words, uint64_t n)
+{
+    uint32_t *restrict low = row->data, *restrict high = low + row->plane_stride;
+    uint64_t most = n - n / 2 - 1, seen = 0, unreduced = 0;
+    for (size_t j = 0, cols = row->cols; j < cols; j++) {
+        uint64_t x = words[j];
+        unreduced |= x | (n - 1 - x);
+        x -= n & -((most - x) >> 63);
+        seen |= x ^ x << 1;
+        low[j] = (uint32_t)x;
+        high[j] = (uint32_t)(x >> 32);
+    }
+    return unreduced >> 63 ? 0 : xm_max(xm_bit_length(seen), 1);
+}
+
 XM_INLINE size_t pack_any_words(xm_planes row, const uint64_t *words, uint64_t n)
 {
     uint64_t bound = n - n / 2, seen = 0;
@@ -126,8 +142,10 @@ XM_INLINE size_t pack_any_words(xm_planes row, const uint64_t *words, uint64_t n
 
 static size_t pack_words(const xm_planes *row, const uint64_t *words, uint64_t n)
 {
-    if (row->width >= 2)
-        return pack_any_words(of_width(row, 2), words, n);
+    if (row->width >= 2) {
+        size_t bits = (n - 1) >> 63 ? 0 : pack_two_limbs(row, words, n);
+        return bits ? bits : pack_any_words(of_width(row, 2), words, n);
+    }
     size_t bits = n >> 32               ? 0
                   : row->limb_size == 1 ? pack_limbs(*row, words, (uint32_t)n, 1)
                                         : pack_limbs(*row, words, (uint32_t)n, 4);
@@ -169,12 +187,36 @@ XM_INLINE size_t pack_integers(xm_planes row, const xm_fmpz *numbers)
     return xm_max(widest, xm_bit_length(seen) + 1);
 }
 
+/* For planes of one limb. The inner loop makes vectors, and serves if all its numbers fit. */
+static size_t pack_short_integers(const xm_planes *row, const xm_fmpz *restrict numbers)
+{
+    enum { STRETCH = 128 };
+    size_t widest = 1;
+    for (size_t at = 0; at < row->cols; at += STRETCH) {
+        const xm_planes part = xm_window(row, 0, at, 1, xm_min(STRETCH, row->cols - at));
+        uint32_t *restrict limbs = part.data;
+        uint64_t seen = 0;
+        for (size_t j = 0; j < part.cols; j++) {
+            uint64_t x = (uint64_t)numbers[at + j];
+            seen |= x ^ x << 1;
+            limbs[j] = (uint32_t)x;
+        }
+        widest = xm_max(widest, seen >> 32 ? pack_integers(of_width(&part, 1), numbers + at)
+                                           : xm_bit_length(seen));
+    }
+    return widest;
+}
+
 static size_t pack_residues(const xm_planes *row, const xm_fmpz *numbers, const exm_ring *ring)
 {
     size_t widest = 1;
     mpz_t spare;
     mpz_init(spare);
+    for (size_t l = 0; l < row->width; l++)
+        memset(xm_address(row, 0, l), 0, row->cols * row->limb_size);
     for (size_t j = 0; j < row->cols; j++) {
+        if (numbers[j] == 0)
+            continue;
         xm_small_mpz room;
         look_ahead(numbers + j, row->cols - j);
         mpz_srcptr value = xm_ring_centre(spare, ring, xm_fmpz_read(&room, numbers[j]));
@@ -194,9 +236,10 @@ size_t xm_pack_numbers(const xm_planes *row, const long *numbers, xm_flint_type 
     if (type == XM_FMPZ_MOD)
         return pack_residues(row, numbers, ring);
     switch (row->width) {
-#define PACK(width) \
-    case width:     \
-        return pack_integers(of_width(row, width), numbers);
+#define PACK(width)                                             \
+    case width:                                                 \
+        return (width) == 1 ? pack_short_integers(row, numbers) \
+                            : pack_integers(of_width(row, width), numbers);
         EACH_NARROW(PACK)
     default:
         return pack_integers(*row, numbers);

@@ -150,7 +150,7 @@ static exm_status det_over_q(const work *w)
     XM_TRY(xm_rational_edit(&det));
     mpq_ptr value = xm_fractions_of(&det)->values;
     XM_TRY(xm_profile_det(mpq_numref(value), w->profile));
-    for (size_t i = 0; i < job->a.rows; i++) {
+    for (size_t i = 0; mpq_sgn(value) != 0 && i < job->a.rows; i++) {
         XM_TRY(exm_mat_get_mpz(scale, w->scales, 0, i));
         mpz_mul(mpq_denref(value), mpq_denref(value), scale);
     }

@@ -296,16 +296,24 @@ static void zero_polynomials(const xm_view *view, size_t first)
     }
 }
 
-/* Stretches that are zero already are only read, so that untouched pages stay so. */
+/* Stretches that are zero already are only read, so that untouched pages stay so. The words of a
+ * small nmod_mat are quicker to write than to read. */
 static void zero_numbers(long *numbers, size_t count, const xm_view *view)
 {
-    enum { STRETCH = 64 };
+    enum { STRETCH = 64, FEW_ENTRIES = 1 << 19 };
     static const long zeros[STRETCH];
+    if (view->type == XM_NMOD && view->rows * view->cols <= FEW_ENTRIES) {
+        memset(numbers, 0, count * sizeof *numbers);
+        return;
+    }
     for (size_t at = 0; at < count; at += STRETCH) {
         size_t length = xm_min(STRETCH, count - at);
         if (memcmp(numbers + at, zeros, length * sizeof *zeros) == 0)
             continue;
+        uint64_t tags = 0; /* the top two bits of a large fmpz are 01 */
         for (size_t j = at; j < at + length && view->type != XM_NMOD; j++)
+            tags |= (uint64_t)numbers[j] << 1 & ~(uint64_t)numbers[j];
+        for (size_t j = at; j < at + length && tags >> 63; j++)
             xm_fmpz_zero(view->flint, numbers + j);
         memset(numbers + at, 0, length * sizeof *zeros);
     }

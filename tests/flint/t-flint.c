@@ -335,6 +335,43 @@ static void conversions_keep_values(void)
     EXPECT(nmod_poly_get_coeff_ui(specimen_entry(p, 0, 0), 2) == 6);
 }
 
+static void expect_round_trip(const specimen *a, const specimen *want)
+{
+    exm_mat *m = matrix_over("Z", first_context(), 0);
+    specimen *c = junk_like(a, a->rows, a->cols);
+    if (OK(set(m, a)) && OK(get(c, m)))
+        EXPECT_SAME(c, want);
+}
+
+/* Words are packed in vectors up to n = 2^63, unless one is not reduced. */
+static void words_at_the_edges(void)
+{
+    static const char *const moduli[] = {"4294967297", "9223372036854775807", "9223372036854775808",
+                                         "9223372036854775809"};
+    EACH_CASE (i, 9 * COUNT(moduli)) {
+        specimen *a = KEEP(specimen_new(NMOD, moduli[i / 9], 3, 7)), *want = KEEP(specimen_copy(a));
+        const ulong n = a->word->mod.n,
+                    words[] = {1, n / 2 - 1, n / 2,          n / 2 + 1,           n - 1,
+                               n, UWORD_MAX, UWORD(1) << 31, n - (UWORD(1) << 31)};
+        nmod_mat_entry(a->word, 1, 2) = words[i % 9];
+        nmod_mat_entry(want->word, 1, 2) = words[i % 9] % n;
+        expect_round_trip(a, want);
+    }
+}
+
+/* One entry in 16 may be an outlier, or one in 8 if they are vast. */
+static void rows_of_wide_entries(void)
+{
+    static const slong rows[] = {7, 8, 15, 16, 300}, widths[] = {256, 257, 1000, 17000};
+    EACH_CASE (i, 2 * COUNT(rows) * COUNT(widths)) {
+        const family *f = &(family){FMPZ, NULL, {i % 2 ? 70 : 5, 0, true}};
+        specimen *a = random_matrix(f, rows[i / 2 % COUNT(rows)], 5);
+        specimen_fill(KEEP(specimen_window(a, 3, 0, 1, 5)),
+                      (entry_size){.bits = widths[i / 2 / COUNT(rows)]}, fresh_seed());
+        expect_round_trip(a, a);
+    }
+}
+
 /* Gives two entries of A to m, by coordinates, and to `want`, which is zero. */
 static void keep_two_entries(exm_mat *m, specimen *want, const specimen *a)
 {
@@ -531,7 +568,8 @@ static void check_nullspace(const specimen *a, slong rank)
  */
 static void nullspaces_of_flat_matrices(void)
 {
-    static const slong shapes[][3] = {{3, 63, 2}, {3, 64, 3}, {17, 67, 9}, {17, 68, 9}, {5, 90, 0}};
+    static const slong shapes[][3] = {{3, 15, 2},  {3, 16, 2},  {3, 63, 2}, {3, 64, 3},
+                                      {17, 67, 9}, {17, 68, 9}, {5, 90, 0}};
     EACH_CASE (i, COUNT(fields) * COUNT(shapes)) {
         const slong *shape = shapes[i % COUNT(shapes)];
         specimen *a = matrix_of_rank(fields + i / COUNT(shapes), shape[0], shape[1], shape[2]);
@@ -618,6 +656,45 @@ static void square_systems(void)
     }
 }
 
+/* From a side of 128 on, the first 4 columns are ranked before the rest is loaded, and 12 from 192.
+ * A is triangular unless a column is repeated, so its determinant is known over any ring. */
+static void large_squares_with_dependent_columns(void)
+{
+    static const family rings[] = {{NMOD, "65521", {0}},
+                                   {NMOD, "1099511627776", {0}},
+                                   {NMOD, "1000000", {0}},
+                                   {FMPZ_MOD, "18446744073709551629", {70, 0, false}}};
+    static const slong cases[][2] = {{127, 3}, {128, 3}, {128, 4}, {192, 11}, {128, 0}};
+    EACH_CASE (i, COUNT(rings) * COUNT(cases)) {
+        slong n = cases[i % COUNT(cases)][0], col = cases[i % COUNT(cases)][1];
+        specimen *a = identity_like(random_matrix(rings + i / COUNT(cases), n, 1));
+        specimen_set(KEEP(specimen_window(a, 12, 0, n - 12, 12)),
+                     random_matrix(rings + i / COUNT(cases), n - 12, 12));
+        if (col > 0)
+            specimen_set(KEEP(specimen_window(a, 0, col, n, 1)),
+                         KEEP(specimen_window(a, 0, 1, n, 1)));
+        fmpq *det = new_number();
+        OK(apply(DET, NULL, NULL, det, a, NULL));
+        EXPECT(fmpq_equal_si(det, col == 0));
+        specimen *x = KEEP(specimen_copy(a));
+        FAILS(col ? EXM_UNDEFINED : EXM_OK, apply(INV, NULL, x, new_number(), a, NULL));
+        EXPECT_SAME(col ? x : flints_product(a, x), col ? a : identity_like(a));
+    }
+}
+
+/* An nmod_mat of up to 2^19 entries is cleared without being read. */
+static void large_bases(void)
+{
+    EACH_CASE (i, 2) {
+        specimen *a = matrix_of_rank(fields + 3, 2, 724 + (slong)i, 1);
+        specimen *x = junk_like(a, a->cols, a->cols), *want = KEEP(specimen_copy(x));
+        slong nullity = -1;
+        OK(apply(NULLSPACE, &nullity, x, new_number(), a, NULL));
+        EXPECT(nullity == specimen_apply(NULLSPACE, want, NULL, a, NULL));
+        EXPECT_SAME(x, want);
+    }
+}
+
 static void other_systems(void)
 {
     EACH_CASE (i, COUNT(fields)) {
@@ -648,12 +725,16 @@ int main(int argc, char **argv)
         TEST(verification),
         TEST(chains),
         TEST(conversions_keep_values),
+        TEST(words_at_the_edges),
+        TEST(rows_of_wide_entries),
         TEST(sparse_matrices),
         TEST(broken_contracts),
         TEST(another_flint),
         TEST(echelon_forms),
         TEST(nullspaces_of_flat_matrices),
         TEST(square_systems),
+        TEST(large_squares_with_dependent_columns),
+        TEST(large_bases),
         TEST(other_systems),
     };
     int status = run_on_backends(argc, argv, tests, COUNT(tests));
