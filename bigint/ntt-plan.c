@@ -6,8 +6,8 @@
 
 enum { CACHE_PER_THREAD = 1 << 20 };
 
-/* A batch of polynomials has its members side by side, so that a band of fewer would fetch each
- * line of the cache again. */
+/* A batch of polynomials has its members side by side, so that a band that ends within a line of
+ * the cache would have that line fetched again. */
 enum { MEMBERS_IN_A_LINE = 16 };
 
 static double limbs_for(size_t bits)
@@ -113,7 +113,8 @@ static void cut_into_tiles(xm_ntt_plan *plan, const xm_ntt_problem *p, const xm_
     plan->m = p->m;
     plan->k = p->k;
     plan->n = p->n;
-    if (p->m * p->k * p->n == 1 && p->a_length + p->b_length > 2)
+    bool in_lines = p->m * p->k * p->n == 1 && p->a_length + p->b_length > 2;
+    if (in_lines)
         band = fmin(limit, fmax(band, MEMBERS_IN_A_LINE * tile_bytes(plan)));
     size_t most = (size_t)fmax(1, band / tile_bytes(plan));
     while (tile_bytes(plan) > limit && plan->m * plan->k * plan->n > 1) {
@@ -124,7 +125,9 @@ static void cut_into_tiles(xm_ntt_plan *plan, const xm_ntt_problem *p, const xm_
             side = &plan->k;
         *side = xm_div_up(*side, 2);
     }
-    plan->members = xm_div_up(p->members, xm_div_up(p->members, most));
+    size_t unit = in_lines && most >= MEMBERS_IN_A_LINE ? MEMBERS_IN_A_LINE : 1;
+    size_t bands = xm_div_up(p->members, most - most % unit);
+    plan->members = xm_min(xm_round_up(xm_div_up(p->members, bands), unit), p->members);
     plan->workspace =
         (size_t)fmin(tile_bytes(plan) + unreduced_bytes(plan, p), (double)XM_MAX_BYTES);
 }
@@ -143,7 +146,20 @@ static double passes(const xm_ntt_plan *plan, const xm_ntt_problem *p, const xm_
         return plan->workspace > (size_t)4 * CACHE_PER_THREAD * p->threads ? 6 : 1;
     if (plan->levels > XM_NTT_TILE_LEVELS)
         return 2.5 + 1.5 * tiles(plan->levels - XM_NTT_TILE_LEVELS, 4);
-    return xm_ntt_is_convolution(plan, p) ? 1 : 2;
+    return xm_ntt_is_convolution(plan, p, target) ? 1 : 2;
+}
+
+/* The points at which a piece is transformed. The CPU's convolutions take only as many as they
+ * need, at the cost of some more passes. */
+static double points_taken(const xm_ntt_plan *plan, const xm_ntt_problem *p,
+                           const xm_target *target)
+{
+    double all = (double)((size_t)1 << plan->levels);
+    if (target->is_gpu || !xm_ntt_is_convolution(plan, p, target))
+        return all;
+    size_t needed = xm_round_up(points_in(plan, p->a_length, plan->a_chunks), XM_NTT_RUN) +
+                    xm_round_up(points_in(plan, p->b_length, plan->b_chunks), XM_NTT_RUN);
+    return fmin(all, (double)needed + all / 16);
 }
 
 /* Transforming one entry's pieces, and converting its chunks by `weights` products a residue. */
@@ -151,7 +167,7 @@ static double price_entry(const xm_ntt_plan *plan, const xm_ntt_problem *p, cons
                           size_t pieces, size_t length, size_t chunks, size_t bits, size_t weights)
 {
     const xm_transform_costs *cost = &target->transforms;
-    double residues = (double)(plan->primes << plan->levels) * (double)pieces;
+    double residues = (double)plan->primes * points_taken(plan, p, target) * (double)pieces;
     double points = (double)points_in(plan, length, chunks);
     return residues *
                (cost->residue * passes(plan, p, target) + cost->butterfly * plan->levels / 2) +
@@ -182,7 +198,7 @@ static void price(xm_ntt_plan *plan, const xm_ntt_problem *p, const xm_target *t
         loads *=
             xm_share_by_tiles(plan->m, plan->k, plan->n, xm_min(plan->a_pieces, plan->b_pieces));
     work += members * m * k * n * (double)plan->a_pieces * (double)plan->b_pieces *
-            (double)(plan->primes << plan->levels) * cost->multiply_add * loads;
+            (double)plan->primes * points_taken(plan, p, target) * cost->multiply_add * loads;
 
     double steps = tiles(p->members, plan->members) * rows * cols * (5 * cuts + 3);
     if (!target->is_gpu)

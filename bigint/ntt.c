@@ -178,7 +178,7 @@ exm_status xm_ntt_run(exm_ctx *ctx, xm_place place, const xm_ntt_plan *plan,
         .b =
             entries_of(b, problem->b_length, plan->b_chunks, limbs_in_chunk(plan, problem->b_bits)),
         .same_operands = are_same_operands(plan, problem, a, b)};
-    p.fused = p.device->backend->run->ntt->convolve && xm_ntt_is_convolution(plan, problem);
+    p.fused = xm_ntt_is_convolution(plan, problem, p.device->backend->target);
     XM_TRY(take_workspace(&p));
     XM_TRY(xm_get_ntt_tables(&p.ntt, ctx, place,
                              plan->joined_bits < plan->exact_bits ? problem->ring : NULL));

@@ -53,12 +53,13 @@ typedef struct {
  * The time is infinite for a cyclic product whose coefficients must be cut. */
 void xm_ntt_plan_product(xm_ntt_plan *plan, const xm_ntt_problem *problem, const xm_target *target);
 
-/* Whether each sequence of A is multiplied by just one of B, in a short transform. A back end's
- * `convolve` then does the transforms and the product in one step. */
-static inline bool xm_ntt_is_convolution(const xm_ntt_plan *plan, const xm_ntt_problem *p)
+/* Whether each sequence of A is multiplied by just one of B, on a GPU in a short transform. A back
+ * end's `convolve` then does the transforms and the product in one step. */
+static inline bool xm_ntt_is_convolution(const xm_ntt_plan *plan, const xm_ntt_problem *p,
+                                         const xm_target *target)
 {
     return p->m * p->k * p->n == 1 && plan->a_pieces + plan->b_pieces == 2 && !p->shared_b &&
-           plan->levels <= XM_NTT_TILE_LEVELS;
+           (!target->is_gpu || plan->levels <= XM_NTT_TILE_LEVELS);
 }
 
 /* C = A B, of xm_ntt_result_length coefficients, on views at a place. It is not reduced: C takes

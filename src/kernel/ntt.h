@@ -211,7 +211,7 @@ typedef struct {
     exm_status (*multiply)(struct xm_backend *backend, const xm_ntt *ntt, const xm_pointwise *job);
 
     /* Both forward transforms, the product of each sequence of A by its fellow in B, and the
-     * inverse, in one pass and into A. For at most XM_NTT_TILE_LEVELS levels; it may be NULL. */
+     * inverse, in one pass and into A. A GPU takes at most XM_NTT_TILE_LEVELS levels. */
     exm_status (*convolve)(struct xm_backend *backend, const xm_ntt *ntt, const xm_sequences *a,
                            const xm_sequences *b);
 

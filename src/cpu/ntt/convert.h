@@ -14,6 +14,7 @@ typedef struct {
 /* The places of a group's entries in the planes. */
 typedef struct {
     size_t first, count, at[GROUP];
+    bool together; /* it is full, and its entries lie side by side in limbs of four bytes */
 } group;
 
 static group nth_group(const xm_ntt_entries *x, size_t entries, size_t index)
@@ -21,46 +22,78 @@ static group nth_group(const xm_ntt_entries *x, size_t entries, size_t index)
     group g = {.first = index * GROUP, .count = xm_min(GROUP, entries - index * GROUP)};
     for (size_t e = 0; e < g.count; e++)
         g.at[e] = xm_ntt_at(x, g.first + e);
+    g.together = g.count == GROUP && g.at[GROUP - 1] == g.at[0] + GROUP - 1 &&
+                 x->planes.width > 0 && x->planes.limb_size == sizeof(uint32_t);
     return g;
+}
+
+/* One limb of such a group at each point, as the planes have it. Points lie far apart there, so
+ * they are moved in a loop that does nothing else, in which many misses of the cache overlap. */
+typedef uint32_t point_lines[SEGMENT][GROUP];
+
+/* Transposes a square of LANES limbs a side. Each round of zips turns the bits of a limb's index in
+ * the square by one place. */
+XM_INLINE void transpose(void *to, size_t to_bytes, const void *from, size_t from_bytes)
+{
+    vec x[LANES], y[LANES];
+    XM_UNROLL
+    for (size_t i = 0; i < LANES; i++)
+        x[i] = load((const char *)from + i * from_bytes);
+    XM_UNROLL
+    for (size_t round = 0; round < LANE_LEVELS; round++) {
+        XM_UNROLL
+        for (size_t i = 0; i < LANES; i += 2) {
+            y[i] = x[i / 2], y[i + 1] = x[(i + LANES) / 2];
+            zip(&y[i], &y[i + 1]);
+        }
+        XM_UNROLL
+        for (size_t i = 0; i < LANES; i++)
+            x[i] = y[i];
+    }
+    XM_UNROLL
+    for (size_t i = 0; i < LANES; i++)
+        store((char *)to + i * to_bytes, x[i]);
 }
 
 /* ---- Splitting ---- */
 
-/* The chunks at `count` points from `first`. The row after their limbs has the signs. */
-static void gather(limb_rows *restrict rows, const xm_ntt *ntt, const xm_ntt_entries *x,
-                   const group *g, size_t first, size_t count)
+/* Limb l of the chunks at `count` points from `first`. The row after their limbs has the signs. */
+XM_INLINE void gather(limb_rows *restrict rows, size_t l, const xm_ntt *ntt,
+                      const xm_ntt_entries *x, const group *g, size_t first, size_t count,
+                      const bool together)
 {
     const xm_planes planes = x->planes;
-    size_t coefficient = first / ntt->slots, slot = first % ntt->slots, limbs = x->limbs;
+    size_t coefficient = first / ntt->slots, slot = first % ntt->slots;
+    size_t chunks = x->chunks, least = l < x->limbs ? 0 : chunks - 1;
+    _Alignas(vec) point_lines lines;
     for (size_t t = 0; t < count; t++) {
-        size_t offset = coefficient * x->coefficient_stride;
-        bool present = coefficient < x->length && slot < x->chunks;
-        for (size_t l = 0; l <= limbs; l++) {
-            size_t limb = slot * limbs + l;
-            if (!present || (l == limbs && slot + 1 < x->chunks)) {
-                for (size_t e = 0; e < g->count; e++)
-                    rows[e].limb[l][t] = 0;
-            } else if (limb < planes.width && planes.limb_size == sizeof(uint32_t)) {
-                const uint32_t *plane = xm_address(&planes, offset, limb);
-                for (size_t e = 0; e < g->count; e++)
-                    rows[e].limb[l][t] = plane[g->at[e]];
-            } else {
-                for (size_t e = 0; e < g->count; e++)
-                    rows[e].limb[l][t] = xm_limb(&planes, g->at[e] + offset, limb);
-            }
+        size_t offset = coefficient * x->coefficient_stride, limb = slot * x->limbs + l;
+        bool present = coefficient < x->length && slot >= least && slot < chunks;
+        for (size_t e = 0; together && e < GROUP; e += LANES) {
+            size_t at =
+                g->at[0] + offset + e + xm_min(limb, planes.width - 1) * planes.plane_stride;
+            vec v = present ? load((const uint32_t *)planes.data + at) : splat(0);
+            store(&lines[t][e], limb < planes.width ? v : shift_signed(v, 31));
         }
+        for (size_t e = 0; !together && e < g->count; e++)
+            rows[e].limb[l][t] = present ? xm_limb(&planes, g->at[e] + offset, limb) : 0;
         if (++slot == ntt->slots)
             slot = 0, coefficient++;
     }
+    for (size_t e = 0; together && e < GROUP; e += LANES)
+        for (size_t t = 0; t < count; t += LANES)
+            transpose(&rows[e].limb[l][t], sizeof *rows, &lines[t][e], sizeof *lines);
 }
 
+/* The lowest limb needs no product, since 2^32 < 8p. */
 static void take_residues(uint32_t *restrict to, const limb_rows *rows, size_t limbs, size_t count,
                           const xm_factor *power, uint32_t prime)
 {
-    vec p = splat(prime), minus = splat(prime - power[limbs].w);
+    vec p = splat(prime), negative = splat(prime - power[limbs].w);
     for (size_t t = 0; t < count; t += LANES) {
-        vec sum = load(&rows->limb[limbs][t]) & minus;
-        for (size_t l = 0; l < limbs; l++)
+        vec sum = lower(lower(load(&rows->limb[0][t]), 4 * p), p + p);
+        sum = lower(sum + (load(&rows->limb[limbs][t]) & negative), p + p);
+        for (size_t l = 1; l < limbs; l++)
             sum = lower(sum + times(load(&rows->limb[l][t]), same_factor(power[l]), p), p + p);
         store(to + t, sum);
     }
@@ -77,7 +110,12 @@ static void split_segments(const void *argument, size_t begin, size_t end, void 
         size_t at = item % segments * SEGMENT, piece = item / segments % to->pieces;
         size_t count = xm_min(SEGMENT, to->filled - at);
         group g = nth_group(task->entries, to->entries, item / segments / to->pieces);
-        gather(rows, ntt, task->entries, &g, piece * ntt->step + at, count);
+        for (size_t l = 0; l <= task->entries->limbs; l++) {
+            if (g.together)
+                gather(rows, l, ntt, task->entries, &g, piece * ntt->step + at, count, true);
+            else
+                gather(rows, l, ntt, task->entries, &g, piece * ntt->step + at, count, false);
+        }
         for (size_t e = 0; e < g.count; e++)
             for (size_t i = 0; i < ntt->primes; i++)
                 take_residues(xm_sequence(ntt, to, i, g.first + e, piece) + at, &rows[e],
@@ -151,22 +189,29 @@ static void find_values(limb_rows *rows, const xm_ntt *ntt, const xm_sequences *
     }
 }
 
-/* Where each point is a whole coefficient, there is nothing to carry. This writes `count` entries
- * that lie side by side. Coefficients are far apart, so a line of cache is best filled at once. */
-XM_INLINE void scatter(const xm_ntt_entries *c, size_t at, const limb_rows *rows, size_t limbs,
-                       size_t first, size_t end, const size_t count)
+/* Where each point is a whole coefficient, there is nothing to carry. */
+static void scatter(const xm_ntt_entries *c, const group *g, const limb_rows *rows, size_t limbs,
+                    size_t first, size_t count)
 {
     size_t stride = c->coefficient_stride;
+    _Alignas(vec) point_lines lines;
     for (size_t l = 0; l < c->planes.width; l++) {
-        uint32_t *restrict to = xm_address(&c->planes, at + first * stride, l);
-        for (size_t t = 0; l < limbs && t < end - first; t++) {
-            XM_UNROLL
-            for (size_t e = 0; e < count; e++)
-                to[t * stride + e] = rows[e].limb[l][t];
+        uint32_t *restrict to = xm_address(&c->planes, first * stride, l);
+        size_t row = xm_min(l, limbs - 1);
+        int shift = l < limbs ? 0 : 31;
+        if (g->together) {
+            for (size_t e = 0; e < GROUP; e += LANES)
+                for (size_t t = 0; t < count; t += LANES)
+                    transpose(&lines[t][e], sizeof *lines, &rows[e].limb[row][t], sizeof *rows);
+            to += g->at[0];
+            for (size_t t = 0; t < count; t++)
+                for (size_t e = 0; e < GROUP; e += LANES)
+                    store(to + t * stride + e, shift_signed(load(&lines[t][e]), shift));
+        } else {
+            for (size_t e = 0; e < g->count; e++)
+                for (size_t t = 0; t < count; t++)
+                    to[t * stride + g->at[e]] = (uint32_t)((int32_t)rows[e].limb[row][t] >> shift);
         }
-        for (size_t t = 0; l >= limbs && t < end - first; t++)
-            for (size_t e = 0; e < count; e++)
-                to[t * stride + e] = xm_sign_of(rows[e].limb[limbs - 1][t]);
     }
 }
 
@@ -233,18 +278,14 @@ static void join_segments(const void *argument, size_t begin, size_t end, void *
         size_t stop = xm_min(first + SEGMENT, points);
         size_t origin = first % ntt->slots ? first - LANES : first;
         group g = nth_group(&job->c, job->from.entries, item / segments);
-        bool together = whole && g.count == GROUP && g.at[GROUP - 1] == g.at[0] + GROUP - 1;
         for (size_t e = 0; e < g.count; e++) {
-            find_values(rows + (together ? e : 0), ntt, &job->from, g.first + e, origin, stop,
-                        limbs);
+            find_values(rows + (whole ? e : 0), ntt, &job->from, g.first + e, origin, stop, limbs);
             if (!whole)
                 job->seams[segment * job->from.entries + g.first + e] =
                     carry_segment(ntt, &job->c, g.at[e], rows, origin, first, stop);
-            else if (!together)
-                scatter(&job->c, g.at[e], rows, limbs, first, stop, 1);
         }
-        if (together)
-            scatter(&job->c, g.at[0], rows, limbs, first, stop, GROUP);
+        if (whole)
+            scatter(&job->c, &g, rows, limbs, first, stop - first);
     }
 }
 

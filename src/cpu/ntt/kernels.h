@@ -1,4 +1,4 @@
-/* What each instruction set provides for products by transforms: four loops for the pool. */
+/* What each instruction set provides for products by transforms: the loops for the pool. */
 #ifndef XM_CPU_NTT_KERNELS_H
 #define XM_CPU_NTT_KERNELS_H
 
@@ -14,6 +14,7 @@ enum {
 typedef struct {
     const xm_ntt *ntt;
     const xm_sequences *sequences;
+    const xm_sequences *fellows;   /* to convolve them with */
     const xm_ntt_entries *entries; /* to split */
     const xm_pointwise *pointwise;
     const xm_join *join;
@@ -23,6 +24,7 @@ typedef struct xm_ntt_kernels {
     xm_loop_body *split;             /* its items are [group][piece][segment] */
     xm_loop_body *forward, *inverse; /* [prime][entry][piece] */
     xm_loop_body *multiply;          /* [prime][member][piece][block][segment] */
+    xm_loop_body *convolve;          /* [prime][entry] */
     xm_loop_body *join;              /* [group][segment] */
 } xm_ntt_kernels;
 

@@ -27,9 +27,8 @@ XM_INLINE wide_vec fold(wide_vec sum, uint32_t p)
 }
 
 /* Montgomery's reduction of folded sums, to below 2p. */
-XM_INLINE vec reduce(wide_vec even, wide_vec odd, const block *b)
+XM_INLINE vec reduce(wide_vec even, wide_vec odd, vec p, vec inverse)
 {
-    vec p = splat(b->p), inverse = splat(b->inverse);
     even -= multiply_even((vec)multiply_even((vec)even, inverse), p);
     odd -= multiply_even((vec)multiply_even((vec)odd, inverse), p);
     return lower(high_halves(even, odd) + p, p + p);
@@ -72,7 +71,7 @@ XM_INLINE void multiply_tile(const block *b, size_t row, size_t col, size_t at, 
     XM_UNROLL
     for (size_t t = 0; t < rows * cols; t++) {
         uint32_t *to = result(b, row + t / cols, col + t % cols) + at;
-        vec sum = reduce(even[t], odd[t], b);
+        vec sum = reduce(even[t], odd[t], splat(b->p), splat(b->inverse));
         store(to, b->accumulate ? lower(sum + load(to), splat(2 * b->p)) : sum);
     }
 }
@@ -174,6 +173,33 @@ static void multiply_points(const void *argument, size_t begin, size_t end, void
     const xm_cpu_ntt_task *task = argument;
     for (size_t item = begin; item < end; item++)
         multiply_segment(task->ntt, task->pointwise, item, scratch);
+}
+
+/* Each pair of sequences takes all its steps while it is in cache, and only at as many points as
+ * the product has terms. A square is transformed once. */
+static void convolutions(const void *argument, size_t begin, size_t end, void *scratch)
+{
+    (void)scratch;
+    const xm_cpu_ntt_task *task = argument;
+    const xm_ntt *ntt = task->ntt;
+    const xm_sequences *a = task->sequences, *b = task->fellows;
+    size_t length = (size_t)1 << ntt->levels;
+    size_t points = xm_min(xm_round_up(a->filled + b->filled, LEAF), length);
+    for (size_t item = begin; item < end; item++) {
+        uint32_t *x = forward_transform(ntt, a, item, points);
+        const uint32_t *y = b->data == a->data ? x : forward_transform(ntt, b, item, points);
+        size_t prime = item / a->entries;
+        field f = {xm_roots_of(ntt, prime, true), ntt->constants->p[prime]};
+        vec p = splat(f.p), inverse = splat(ntt->constants->inverse[prime]);
+        for (size_t at = 0; at < points; at += LANES) {
+            vec u = load(x + at), v = load(y + at);
+            store(x + at, reduce(multiply_even(u, v), multiply_even(odd_lanes(u), odd_lanes(v)), p,
+                                 inverse));
+        }
+        xm_roots forward = xm_roots_of(ntt, prime, false);
+        memset(x + points, 0, (length - points) * sizeof *x);
+        inverse_truncated(x, length, 0, points, &f, &forward);
+    }
 }
 
 #endif

@@ -25,13 +25,18 @@ static exm_status split(xm_backend *backend, const xm_ntt *ntt, const xm_sequenc
                conversion_time(ntt, to));
 }
 
+static double transform_time(const xm_ntt *ntt)
+{
+    return 0.12 * (ntt->levels << ntt->levels);
+}
+
 static exm_status transform(xm_backend *backend, const xm_ntt *ntt, const xm_sequences *s,
                             bool inverse)
 {
     const xm_ntt_kernels *kernels = xm_cpu_of(backend)->isa.ntt;
     return run(backend, inverse ? kernels->inverse : kernels->forward,
                (xm_cpu_ntt_task){ntt, .sequences = s}, ntt->primes * s->entries * s->pieces,
-               0.12 * (ntt->levels << ntt->levels));
+               transform_time(ntt));
 }
 
 static exm_status multiply(xm_backend *backend, const xm_ntt *ntt, const xm_pointwise *job)
@@ -42,6 +47,14 @@ static exm_status multiply(xm_backend *backend, const xm_ntt *ntt, const xm_poin
     return run(backend, xm_cpu_of(backend)->isa.ntt->multiply,
                (xm_cpu_ntt_task){ntt, .pointwise = job},
                job->members * job->c.pieces * blocks * segments, 0.1 * XM_NTT_SEGMENT * products);
+}
+
+static exm_status convolve(xm_backend *backend, const xm_ntt *ntt, const xm_sequences *a,
+                           const xm_sequences *b)
+{
+    return run(backend, xm_cpu_of(backend)->isa.ntt->convolve,
+               (xm_cpu_ntt_task){ntt, .sequences = a, .fellows = b}, ntt->primes * a->entries,
+               3 * transform_time(ntt));
 }
 
 static size_t segments_in(const xm_cpu_ntt_task *task)
@@ -66,4 +79,4 @@ static exm_status join(xm_backend *backend, const xm_ntt *ntt, const xm_join *jo
     return ntt->slots > 1 ? run(backend, settle, task, entries, 3 * (double)segments) : EXM_OK;
 }
 
-const xm_ntt_primitives xm_cpu_ntt = {split, transform, multiply, NULL, join};
+const xm_ntt_primitives xm_cpu_ntt = {split, transform, multiply, convolve, join};

@@ -37,6 +37,17 @@ XM_INLINE vec lower(vec x, vec bound)
     return lesser(x, x - bound);
 }
 
+/* These two take and give residues below 2p. */
+XM_INLINE vec minus(vec x, vec y, vec p)
+{
+    return lower(x - y + (p + p), p + p);
+}
+
+XM_INLINE vec halve(vec x, vec p)
+{
+    return (x + (p & -(x & 1))) >> 1;
+}
+
 typedef struct {
     vec w, quotient, odd_quotient;
 } factor;
@@ -44,6 +55,11 @@ typedef struct {
 XM_INLINE factor same_factor(xm_factor f)
 {
     return (factor){splat(f.w), splat(f.quotient), splat(f.quotient)};
+}
+
+XM_INLINE factor root_of(const xm_roots *roots, size_t block)
+{
+    return same_factor((xm_factor){roots->w[block], roots->quotient[block]});
 }
 
 /* x w mod p, below 2p, for any x. */
@@ -86,8 +102,8 @@ XM_INLINE void across_vectors(vec *x, size_t levels, size_t j, field f, bool inv
         size_t level = inverse ? levels - 1 - step : step, half = (size_t)1 << (levels - 1 - level);
         XM_UNROLL
         for (size_t i = 0; i < (size_t)1 << (levels - 1); i++) {
-            size_t block = i / half, at = (j << level) + block;
-            factor root = same_factor((xm_factor){f.roots.w[at], f.roots.quotient[at]});
+            size_t block = i / half;
+            factor root = root_of(&f.roots, (j << level) + block);
             butterfly(&x[i + block * half], &x[i + block * half + half], root, splat(f.p), inverse);
         }
     }
@@ -147,20 +163,21 @@ XM_INLINE void pass(uint32_t *restrict data, size_t size, size_t levels, size_t 
     }
 }
 
-/* Depth first, so that all but the top levels work in cache. */
-static void forward_block(uint32_t *data, size_t size, size_t j, const field *f)
+/* Depth first, so that all but the top levels work in cache. Only the leaves that start below point
+ * `wanted` are finished. */
+static void forward_block(uint32_t *data, size_t size, size_t j, size_t wanted, const field *f)
 {
     if (size == LEAF) {
         leaf(data, j, *f, false);
         return;
     }
-    size_t parts = size == (size_t)2 * LEAF ? 2 : 4;
+    size_t parts = size == (size_t)2 * LEAF ? 2 : 4, part = size / parts;
     if (parts == 2)
         pass(data, size, 1, j, *f, false);
     else
         pass(data, size, 2, j, *f, false);
-    for (size_t i = 0; i < parts; i++)
-        forward_block(data + i * (size / parts), size / parts, j * parts + i, f);
+    for (size_t i = 0; i < parts && i * part < wanted; i++)
+        forward_block(data + i * part, part, j * parts + i, wanted - i * part, f);
 }
 
 static void inverse_block(uint32_t *data, size_t size, size_t j, const field *f)
@@ -178,31 +195,78 @@ static void inverse_block(uint32_t *data, size_t size, size_t j, const field *f)
         pass(data, size, 2, j, *f, true);
 }
 
-static uint32_t *nth_sequence(field *f, const xm_cpu_ntt_task *task, size_t item, bool inverse)
+/* The first `count` coefficients of block j, from so many of its transformed points and its other
+ * coefficients, which follow those ("truncated transforms"). The count is a multiple of LEAF. */
+static void inverse_truncated(uint32_t *data, size_t size, size_t j, size_t count, const field *f,
+                              const xm_roots *forward)
 {
-    size_t count = task->sequences->entries * task->sequences->pieces, prime = item / count;
-    *f = (field){xm_roots_of(task->ntt, prime, inverse), task->ntt->constants->p[prime]};
-    return xm_sequence(task->ntt, task->sequences, prime, 0, item % count);
+    if (count == size)
+        inverse_block(data, size, j, f);
+    if (count == size || count == 0)
+        return;
+    size_t half = size / 2, rest = count % half;
+    uint32_t *low = data, *high = data + half;
+    vec p = splat(f->p);
+    factor root = root_of(forward, j), inverse = root_of(&f->roots, j);
+    if (count < half) {
+        for (size_t i = rest; i < half; i += LANES)
+            store(low + i, halve(lower(load(low + i) + times(load(high + i), root, p), p + p), p));
+        inverse_truncated(low, half, 2 * j, rest, f, forward);
+        for (size_t i = 0; i < rest; i += LANES) {
+            vec u = load(low + i), v = minus(u, times(load(high + i), root, p), p);
+            store(low + i, lower(u + v, p + p));
+        }
+        return;
+    }
+    inverse_block(low, half, 2 * j, f);
+    for (size_t i = rest; i < half; i += LANES) {
+        vec u = load(low + i), v = minus(u, times(load(high + i), root, p), p);
+        store(low + i, lower(u + v, p + p));
+        store(high + i, v);
+    }
+    inverse_truncated(high, half, 2 * j + 1, rest, f, forward);
+    for (size_t i = 0; i < rest; i += LANES) {
+        vec u = load(low + i), v = load(high + i);
+        butterfly(&u, &v, inverse, p, true);
+        store(low + i, u);
+        store(high + i, v);
+    }
 }
 
-/* While the upper half of a block is zero, its level only copies the lower half. */
+/* Sequences are numbered as [prime][entry][piece]. */
+static uint32_t *nth_sequence(field *f, const xm_ntt *ntt, const xm_sequences *s, size_t item,
+                              bool inverse)
+{
+    size_t count = s->entries * s->pieces, prime = item / count;
+    *f = (field){xm_roots_of(ntt, prime, inverse), ntt->constants->p[prime]};
+    return xm_sequence(ntt, s, prime, 0, item % count);
+}
+
+/* Finds the first `wanted` points. While the upper half of a block is zero, its level only copies
+ * the lower half. */
+static uint32_t *forward_transform(const xm_ntt *ntt, const xm_sequences *s, size_t item,
+                                   size_t wanted)
+{
+    size_t size = (size_t)1 << ntt->levels;
+    while (size > LEAF && s->filled <= size / 2)
+        size /= 2;
+    field f;
+    uint32_t *data = nth_sequence(&f, ntt, s, item, false);
+    memset(data + s->filled, 0, (size - s->filled) * sizeof *data);
+    for (size_t j = xm_div_up(wanted, size); j-- > 0;) {
+        if (j > 0)
+            memcpy(data + j * size, data, size * sizeof *data);
+        forward_block(data + j * size, size, j, wanted - j * size, &f);
+    }
+    return data;
+}
+
 static void forward_transforms(const void *argument, size_t begin, size_t end, void *scratch)
 {
     (void)scratch;
     const xm_cpu_ntt_task *task = argument;
-    size_t length = (size_t)1 << task->ntt->levels, filled = task->sequences->filled, size = length;
-    while (size > LEAF && filled <= size / 2)
-        size /= 2;
-    for (size_t item = begin; item < end; item++) {
-        field f;
-        uint32_t *data = nth_sequence(&f, task, item, false);
-        memset(data + filled, 0, (size - filled) * sizeof *data);
-        for (size_t j = length / size; j-- > 0;) {
-            if (j > 0)
-                memcpy(data + j * size, data, size * sizeof *data);
-            forward_block(data + j * size, size, j, &f);
-        }
-    }
+    for (size_t item = begin; item < end; item++)
+        forward_transform(task->ntt, task->sequences, item, (size_t)1 << task->ntt->levels);
 }
 
 static void inverse_transforms(const void *argument, size_t begin, size_t end, void *scratch)
@@ -211,7 +275,7 @@ static void inverse_transforms(const void *argument, size_t begin, size_t end, v
     const xm_cpu_ntt_task *task = argument;
     for (size_t item = begin; item < end; item++) {
         field f;
-        uint32_t *data = nth_sequence(&f, task, item, true);
+        uint32_t *data = nth_sequence(&f, task->ntt, task->sequences, item, true);
         inverse_block(data, (size_t)1 << task->ntt->levels, 0, &f);
     }
 }

@@ -42,5 +42,5 @@ XM_INLINE void unzip(vec *x, vec *y)
     *y = (vec)_mm256_shuffle_ps(low, high, 0xdd);
 }
 
-const xm_ntt_kernels xm_avx2_ntt = {split_segments, forward_transforms, inverse_transforms,
-                                    multiply_points, join_segments};
+const xm_ntt_kernels xm_avx2_ntt = {split_segments,  forward_transforms, inverse_transforms,
+                                    multiply_points, convolutions,       join_segments};

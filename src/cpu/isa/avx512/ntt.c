@@ -48,5 +48,5 @@ XM_INLINE void unzip(vec *x, vec *y)
     permute(x, y, 2 * lane, 2 * lane + 1);
 }
 
-const xm_ntt_kernels xm_avx512_ntt = {split_segments, forward_transforms, inverse_transforms,
-                                      multiply_points, join_segments};
+const xm_ntt_kernels xm_avx512_ntt = {split_segments,  forward_transforms, inverse_transforms,
+                                      multiply_points, convolutions,       join_segments};

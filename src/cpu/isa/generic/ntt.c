@@ -52,5 +52,5 @@ XM_INLINE void unzip(vec *x, vec *y)
     *y = (vec){u[1], u[3], v[1], v[3]};
 }
 
-const xm_ntt_kernels xm_generic_ntt = {split_segments, forward_transforms, inverse_transforms,
-                                       multiply_points, join_segments};
+const xm_ntt_kernels xm_generic_ntt = {split_segments,  forward_transforms, inverse_transforms,
+                                       multiply_points, convolutions,       join_segments};
