@@ -31,6 +31,7 @@ libinternal_la_SOURCES += \
     src/cpu/limbs/rows.h \
     src/cpu/limbs/strips.h \
     src/cpu/limbs/sums.h \
+    src/cpu/limbs/words.h \
     src/cpu/machine/blas.c \
     src/cpu/machine/blas.h \
     src/cpu/machine/instance.h \

@@ -129,6 +129,35 @@ static void carries_out_of_the_top_limb(void)
     }
 }
 
+/* Every pair of the residues next to 0 and n/2, for moduli that fill one or two limbs, or nearly,
+ * or more. Equality compares planes, and so sees a result that is not centred. */
+static void sums_at_the_ends_of_a_ring(void)
+{
+    enum { ENDS = 6 };
+    static const size_t widths[] = {8, 31, 32, 63, 64};
+    EACH_CASE (i, 4 * COUNT(widths)) {
+        char spec[32];
+        snprintf(spec, sizeof spec, "Z/(2^%zu%+d)", widths[i / 4], (int)(i % 4) - 2);
+        note(NOTE_CASE, "over %s", spec);
+        dense *x = dense_zero(ring_named(spec), ENDS, ENDS);
+        EACH (j, ENDS * ENDS) {
+            if (j % ENDS >= 3)
+                mpz_fdiv_q_2exp(x->entries + j, modulus_of(x->ring), 1);
+            mpz_add(x->entries + j, x->entries + j, integer((long)j % 3 - 1));
+        }
+        const dense *y = dense_transpose(dense_reduce(x));
+        EACH_BACKEND (be)
+            EACH (subtracts, 2) {
+                exm_mat *c = upload(be->ctx, x);
+                const dense *want = dense_combine(integer(1), x, integer(subtracts ? -1 : 1), y);
+                int equal = 0;
+                OK((subtracts ? exm_mat_sub : exm_mat_add)(c, c, upload(be->ctx, y)));
+                EXPECT_MATRIX(c, want);
+                EXPECT(OK(exm_mat_equal(&equal, c, upload(be->ctx, want))) && equal);
+            }
+    }
+}
+
 /* Large enough to be shared among threads, and among a GPU's blocks. */
 static void large_operands(void)
 {
@@ -366,25 +395,12 @@ static void every_change_of_ring(void)
     }
 }
 
-/* The CPU reduces three limbs mod a word of over 33 bits by one division. */
-static void three_limbs_mod_a_word(void)
-{
-    static const char *const rings[] = {"Z/(2^33-1)", "Z/(2^33+1)", "Z/(2^34-2)",
-                                        "Z/(2^63+2)", "Z/(2^64-1)", "Z/2^64"};
-    EACH_CASE (i, 4 * COUNT(rings)) {
-        const exm_ring *ring = ring_named(rings[i / 4]);
-        dense *x = dense_extremes((size_t[]){64, 65, 96, 97}[i % 4]);
-        mpz_fdiv_q_2exp(x->entries + x->cols / 2, modulus_of(ring), 1);
-        note(NOTE_CASE, "%zu bits to %s", dense_bits(x), rings[i / 4]);
-        CHECK_UNARY(exm_mat_change_ring(c, a, ring), x, dense_over(ring, x));
-    }
-}
-
 int main(int argc, char **argv)
 {
     static const test tests[] = {
         TEST(sums_and_multiples),
         TEST(carries_out_of_the_top_limb),
+        TEST(sums_at_the_ends_of_a_ring),
         TEST(large_operands),
         TEST(aliased_products),
         TEST(products_with_a_sum),
@@ -395,7 +411,6 @@ int main(int argc, char **argv)
         TEST(verification_of_zero_divisors),
         TEST(rearrangements),
         TEST(every_change_of_ring),
-        TEST(three_limbs_mod_a_word),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }

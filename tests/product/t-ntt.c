@@ -1,4 +1,6 @@
 /* Products by transforms below the matrix type: polynomials, batches, and plans made to order. */
+#include <fenv.h>
+
 #include "bigint/arithmetic.h"
 #include "bigint/ntt-tables.h"
 #include "bigint/ntt.h"
@@ -146,6 +148,16 @@ static void every_length(void)
             check_random(numbers(1, half + 32, half + 32), (cut){1, levels});
             check_random(numbers(1, 2 * half - 64, 96), (cut){1, levels});
         }
+    }
+}
+
+/* The CPU truncates a transform to the product's length. These reach each multiple of 32 points,
+ * with factors of equal and of very unequal lengths. */
+static void truncated_transforms(void)
+{
+    EACH_CASE (i, 2 * 32) {
+        size_t points = 32 * (i / 2 + 2), shorter = i % 2 ? 32 : points / 64 * 32;
+        check_random(numbers(2, 32 * (points - shorter), 32 * shorter), (cut){1, 10});
     }
 }
 
@@ -329,7 +341,7 @@ static void check_reduction(const exm_ring *ring, size_t bits)
     EACH_BACKEND (be) {
         xm_place place = be->is_gpu ? XM_GPU : XM_HOST;
         exm_mat *x = upload_planes(be->ctx, a);
-        EACH (by_products, 2) {
+        EACH (by_products, ring->bits > 8 ? 2 : 1) {
             exm_mat *c = matrix(be->ctx, ring, a->rows, a->cols);
             xm_planes from, to;
             MUST(xm_store_read(&from, xm_mat_store(x), place));
@@ -355,6 +367,27 @@ static void reductions(void)
         check_reduction(nth_modulus(i), 192);
 }
 
+/* The CPU's first step takes a second limb from n > 2^18 on, and a third from n > 2^50. It leaves
+ * entries of over 8 limbs to long division if they are as few as here. */
+static void reductions_mod_a_word(void)
+{
+    static const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    static const size_t widths[] = {3, 8, 18, 32, 33, 50, 62, 63, 64}, limbs[] = {1, 2, 3, 4, 8, 9};
+    static const int offsets[] = {-2, -1, 1};
+    EACH_CASE (i, COUNT(widths) * COUNT(offsets)) {
+        char spec[32];
+        snprintf(spec, sizeof spec, "Z/(2^%zu%+d)", widths[i / COUNT(offsets)],
+                 offsets[i % COUNT(offsets)]);
+        const exm_ring *ring = ring_named(spec);
+        EACH (j, COUNT(limbs) * COUNT(modes)) {
+            fesetround(modes[j % COUNT(modes)]);
+            if (32 * limbs[j / COUNT(modes)] >= ring->bits)
+                check_reduction(ring, 32 * limbs[j / COUNT(modes)]);
+        }
+        fesetround(FE_TONEAREST);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const test tests[] = {
@@ -362,6 +395,7 @@ int main(int argc, char **argv)
         TEST(points_at_capacity),
         TEST(every_chunk),
         TEST(every_length),
+        TEST(truncated_transforms),
         TEST(pieces),
         TEST(tiles),
         TEST(depth_of_tiles),
@@ -371,6 +405,7 @@ int main(int argc, char **argv)
         TEST(wide_coefficients),
         TEST(batches),
         TEST(reductions),
+        TEST(reductions_mod_a_word),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }

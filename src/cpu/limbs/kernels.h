@@ -39,7 +39,11 @@ static inline void xm_report_zero(const xm_limb_task *task, size_t row, size_t c
 typedef struct xm_limb_kernels {
     xm_loop_body *add;     /* over Z: XM_ADD, XM_SUB, XM_FLIP and XM_LIFT */
     xm_loop_body *add_mod; /* XM_ADD and XM_SUB with a modulus */
-    xm_loop_body *shift;   /* XM_SHIFT by one count, XM_COPY, and XM_REDUCE by a power of two */
+
+    /* The same and XM_REDUCE, where c is as wide as a residue, which has one limb or two. */
+    xm_loop_body *add_mod_word, *reduce_mod_word;
+
+    xm_loop_body *shift; /* XM_SHIFT by one count, XM_COPY, and XM_REDUCE by a power of two */
     xm_loop_body *compare, *measure;
     xm_loop_body *multiply; /* b is the narrower factor */
     xm_loop_body *divide;

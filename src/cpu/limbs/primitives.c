@@ -7,7 +7,6 @@
 #include "cpu/cpu.h"
 #include "kernel/convert.h"
 #include "kernel/mix.h"
-#include "kernel/word-mod.h"
 
 /* ---- Runs ---- */
 
@@ -88,30 +87,6 @@ static void move_runs(const void *argument, size_t begin, size_t end, void *scra
         }
         if ((r.col += r.count) == c.cols)
             r.row++, r.col = 0;
-    }
-}
-
-/* Three limbs mod an n of two, as products of words leave them. With 2^63 n added, that is one
- * division of two words by one. */
-static void reduce_to_words(const void *argument, size_t begin, size_t end, void *scratch)
-{
-    (void)scratch;
-    const xm_limb_task *task = argument;
-    const xm_planes c = task->map.c, a = task->map.a;
-    const uint32_t *n = task->map.modulus.n;
-    const xm_word_modulus mod = xm_word_modulus_of((uint64_t)n[1] << 32 | n[0]);
-    const xm_double_word offset = ((xm_double_word)mod.n << 63) + mod.n / 2;
-    for (size_t i = begin; i < end; i++) {
-        xm_run r = xm_nth_run(task, i);
-        const uint32_t *from = xm_address(&a, xm_at(&a, r.row, r.col), 0);
-        uint32_t *to = xm_address(&c, xm_at(&c, r.row, r.col), 0);
-        for (size_t j = 0; j < r.count; j++) {
-            uint64_t low = (uint64_t)from[a.plane_stride + j] << 32 | from[j];
-            uint64_t high = (uint64_t)(int32_t)from[2 * a.plane_stride + j];
-            uint64_t x = xm_word_mod(offset + ((xm_double_word)high << 64 | low), &mod) - mod.n / 2;
-            to[j] = (uint32_t)x;
-            to[c.plane_stride + j] = (uint32_t)(x >> 32);
-        }
     }
 }
 
@@ -258,19 +233,26 @@ exm_status xm_cpu_divide(xm_backend *backend, size_t *zero, const xm_division *d
 
 /* ---- Maps ---- */
 
+static bool fits_a_lane(const xm_map *map)
+{
+    return map->c.width == map->modulus.width && (map->c.width == 1 || map->c.width == 2);
+}
+
 static xm_loop_body *linear_kernel(const xm_limb_kernels *kernels, const xm_map *map)
 {
     switch (map->operation) {
     case XM_ADD:
     case XM_SUB:
-        return map->modulus.width ? kernels->add_mod : kernels->add;
+        return fits_a_lane(map)     ? kernels->add_mod_word
+               : map->modulus.width ? kernels->add_mod
+                                    : kernels->add;
     case XM_FLIP:
     case XM_LIFT:
         return kernels->add;
     case XM_COPY:
         return moves_bytes(map) ? move_runs : kernels->shift;
     case XM_REDUCE:
-        return map->modulus.power_of_two ? kernels->shift : reduce_to_words;
+        return map->modulus.power_of_two ? kernels->shift : kernels->reduce_mod_word;
     case XM_SHIFT:
         return map->b.width ? map_runs : kernels->shift;
     case XM_COMPARE:
@@ -280,21 +262,19 @@ static xm_loop_body *linear_kernel(const xm_limb_kernels *kernels, const xm_map 
     }
 }
 
-/* One word at a time beats the division of up to four at once. */
-static bool reduces_by_words(xm_backend *backend, const xm_map *map)
+/* Horner's rule needs many entries to hide the time that each of its steps takes. */
+static bool reduces_by_division(const xm_map *map)
 {
-    enum { FEW_LANES = 4 };
-    return map->a.width == 3 && map->c.width == 2 && !xm_is_single(&map->a) &&
-           map->modulus.width == 2 && map->modulus.bits > 33 &&
-           xm_cpu_of(backend)->isa.limbs->lanes <= FEW_LANES;
+    enum { FEW_STEPS = 8 };
+    return map->operation == XM_REDUCE && !map->modulus.power_of_two &&
+           (!fits_a_lane(map) || map->a.width > xm_max(FEW_STEPS, map->c.cols));
 }
 
 exm_status xm_cpu_map(xm_backend *backend, const xm_map *map)
 {
     if (map->c.limb_size > 4)
         return xm_cpu_copy_machine(backend, &map->c, &map->a);
-    if (map->operation == XM_REDUCE && !map->modulus.power_of_two &&
-        !reduces_by_words(backend, map)) {
+    if (reduces_by_division(map)) {
         size_t none;
         xm_division job = xm_as_division(map);
         return xm_cpu_divide(backend, &none, &job);
@@ -304,9 +284,12 @@ exm_status xm_cpu_map(xm_backend *backend, const xm_map *map)
         join_rows((xm_planes *[]){&task.map.c, &task.map.a, &task.map.b}, 3);
     if (map->operation == XM_MUL)
         return multiply(backend, &task);
-    xm_loop_body *body = linear_kernel(xm_cpu_of(backend)->isa.limbs, map);
-    return share(backend, body, &task, &task.map.c,
-                 (body == map_runs || body == reduce_to_words ? 2 : 0.25) * (double)map->c.width);
+    const xm_limb_kernels *kernels = xm_cpu_of(backend)->isa.limbs;
+    xm_loop_body *body = linear_kernel(kernels, map);
+    double each = body == kernels->reduce_mod_word
+                      ? 0.5 * (double)map->a.width
+                      : (body == map_runs ? 2 : 0.25) * (double)map->c.width;
+    return share(backend, body, &task, &task.map.c, each);
 }
 
 exm_status xm_cpu_measure(xm_backend *backend, xm_extent *extent, const xm_planes *a)

@@ -140,12 +140,12 @@ static void add(const void *argument, size_t begin, size_t end, void *scratch)
 
 /* A first pass finds where the sum s leaves the centred range, and a second adds -n, 0 or n. */
 XM_INLINE void add_mod_vector(const xm_modulus *modulus, const operands *run, uint32_t flip,
-                              const size_t width, size_t j, size_t count, const bool plain)
+                              size_t j, size_t count, const bool plain)
 {
     operands o = parts_of(run, j, count, plain);
     vec carry = splat(flip & 1), above = splat(1), raised = splat(0);
     vec high = splat(0), low = splat(0); /* the top limbs of s - bound and s + n - bound */
-    for (size_t l = 0; l <= width; l++) {
+    for (size_t l = 0; l <= modulus->width; l++) {
         vec sum = add_limbs(&carry, limbs(&o.a, l), limbs(&o.b, l) ^ flip);
         high = add_limbs(&above, sum, splat(~modulus->bound[l]));
         low = add_limbs(&raised, high, splat(modulus->n[l]));
@@ -167,11 +167,7 @@ static void add_mod(const void *argument, size_t begin, size_t end, void *scratc
     for (size_t i = begin; i < end; i++) {
         xm_run r = xm_nth_run(task, i);
         operands o = operands_of(&task->map, r);
-        if (modulus.width == 1)
-            EACH_VECTOR(add_mod_vector, LANES, r.count, are_plain(&o), &modulus, &o, flip, 1);
-        else
-            EACH_VECTOR(add_mod_vector, LANES, r.count, are_plain(&o), &modulus, &o, flip,
-                        modulus.width);
+        EACH_VECTOR(add_mod_vector, LANES, r.count, are_plain(&o), &modulus, &o, flip);
     }
 }
 

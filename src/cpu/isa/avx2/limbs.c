@@ -71,7 +71,8 @@ XM_INLINE lane floor_of(real x)
 #include "cpu/limbs/division.h"
 #include "cpu/limbs/mix.h"
 #include "cpu/limbs/sums.h"
+#include "cpu/limbs/words.h"
 
-const xm_limb_kernels xm_avx2_limbs = {add,     add_mod,    shift,         compare,
-                                       measure, multiply,   divide,        combine,
+const xm_limb_kernels xm_avx2_limbs = {add,     add_mod,    add_mod_word,  reduce_mod_word, shift,
+                                       compare, measure,    multiply,      divide,          combine,
                                        mix,     WIDE_LANES, WIDEST_FACTOR, WIDEST_DIVISOR};
