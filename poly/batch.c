@@ -205,7 +205,7 @@ static exm_status multiply_by_transforms(xm_store *c, packing *p, xm_store *a, x
  * was measured to take less. Where memory is short, the members go one at a time. */
 static double plan_transforms(xm_ntt_plan *plan, xm_ntt_problem *problem, exm_ctx *ctx)
 {
-    const double uncut_share = 0.6;
+    const double uncut_share = 0.4;
     const xm_target *target = xm_target_at(ctx, XM_HOST);
     xm_ntt_plan_product(plan, problem, target);
     if (plan->members > 1 && !xm_device_has_room(&ctx->devices[XM_HOST], 2 * plan->workspace)) {
@@ -234,13 +234,6 @@ static double schoolbook_seconds(const packing *p, const xm_store *a, const xm_s
     return 1e-9 * (double)a->layout.rows * (300 + xm_pool_shared_time(p->ctx->pool, each));
 }
 
-/* A method that a test forces takes no time, if it can serve. */
-static double unless_forced(const exm_ctx *ctx, xm_poly_method method, double seconds)
-{
-    unsigned forced = ctx->overrides.poly_methods;
-    return forced >> method & 1 && isfinite(seconds) ? 0 : seconds;
-}
-
 /* Makes the problem cyclic, with a period of at least `least`, if that is quicker. */
 static double try_wrapping(xm_ntt_plan *plan, xm_ntt_problem *problem, exm_ctx *ctx, size_t least,
                            double seconds)
@@ -258,27 +251,70 @@ static double try_wrapping(xm_ntt_plan *plan, xm_ntt_problem *problem, exm_ctx *
     return fmin(less, seconds);
 }
 
+/* The host's quickest way to a product. */
+typedef struct {
+    xm_poly_method method;
+    double seconds;
+    xm_ntt_problem problem; /* of the transforms */
+    xm_ntt_plan plan;
+} choice;
+
+static void consider(choice *best, const exm_ctx *ctx, xm_poly_method method, double seconds)
+{
+    if (ctx->overrides.poly_methods >> method & 1 && isfinite(seconds))
+        seconds = 0; /* a test forces it */
+    if (seconds <= best->seconds)
+        best->method = method, best->seconds = seconds;
+}
+
+static choice choose(const packing *p, const xm_store *a, const xm_store *b, size_t period,
+                     const exm_ring *ring)
+{
+    choice best = {.seconds = INFINITY,
+                   .problem = xm_ntt_entrywise_problem(p->ctx, p->count, a->bits, b->bits, false)};
+    best.problem.a_length = a->layout.rows;
+    best.problem.b_length = b->layout.rows;
+    best.problem.ring = ring;
+    double whole = plan_transforms(&best.plan, &best.problem, p->ctx);
+    consider(&best, p->ctx, XM_POLY_NTT,
+             try_wrapping(&best.plan, &best.problem, p->ctx, period, whole));
+    consider(&best, p->ctx, XM_POLY_KRONECKER,
+             kronecker_seconds(p, a->layout.rows, b->layout.rows, ring));
+    consider(&best, p->ctx, XM_POLY_TOEPLITZ, schoolbook_seconds(p, a, b));
+    consider(&best, p->ctx, XM_POLY_WORDS, xm_word_batch_mul_seconds(a, b, ring));
+    return best;
+}
+
 static exm_status multiply_on_host(xm_store *c, packing *p, xm_store *a, xm_store *b, size_t bits,
                                    size_t period, const exm_ring *ring)
 {
-    xm_ntt_problem problem = xm_ntt_entrywise_problem(p->ctx, p->count, a->bits, b->bits, false);
-    size_t a_length = problem.a_length = a->layout.rows,
-           b_length = problem.b_length = b->layout.rows;
-    problem.ring = ring;
-    xm_ntt_plan plan;
-    double transforms = plan_transforms(&plan, &problem, p->ctx);
-    transforms = try_wrapping(&plan, &problem, p->ctx, period, transforms);
-    transforms = unless_forced(p->ctx, XM_POLY_NTT, transforms);
-    double kronecker =
-        unless_forced(p->ctx, XM_POLY_KRONECKER, kronecker_seconds(p, a_length, b_length, ring));
-    double words = unless_forced(p->ctx, XM_POLY_WORDS, xm_word_batch_mul_seconds(a, b, ring));
-    double schoolbook = unless_forced(p->ctx, XM_POLY_TOEPLITZ, schoolbook_seconds(p, a, b));
-    if (words <= fmin(schoolbook, fmin(transforms, kronecker)))
+    choice best = choose(p, a, b, period, ring);
+    switch (best.method) {
+    case XM_POLY_WORDS:
         return multiply_by_words(c, p, a, b, bits, ring);
-    if (schoolbook <= fmin(transforms, kronecker))
+    case XM_POLY_TOEPLITZ:
         return multiply_by_coefficients(c, p, a, b, bits, ring);
-    return transforms < kronecker ? multiply_by_transforms(c, p, a, b, &plan, &problem)
-                                  : multiply_by_kronecker(c, p, a, b, bits, ring);
+    case XM_POLY_NTT:
+        return multiply_by_transforms(c, p, a, b, &best.plan, &best.problem);
+    default:
+        return multiply_by_kronecker(c, p, a, b, bits, ring);
+    }
+}
+
+/* The bits that hold a coefficient of the product over Z. */
+static size_t product_bits(const xm_store *a, const xm_store *b)
+{
+    return a->bits + b->bits + xm_bit_length(xm_min(a->layout.rows, b->layout.rows)) - 1;
+}
+
+double xm_batch_mul_seconds(exm_ctx *ctx, size_t count, size_t a_length, size_t b_length,
+                            const exm_ring *ring)
+{
+    xm_store a = xm_store_zero(ctx, a_length, count, ring->limb_size);
+    xm_store b = xm_store_zero(ctx, b_length, count, ring->limb_size);
+    a.bits = b.bits = ring->bits;
+    packing p = start(&a, XM_HOST, product_bits(&a, &b) + 1);
+    return choose(&p, &a, &b, a_length + b_length - 1, ring).seconds;
 }
 
 exm_status xm_batch_mul_wrapped(xm_store *c, xm_store *a, xm_store *b, size_t period,
@@ -287,7 +323,7 @@ exm_status xm_batch_mul_wrapped(xm_store *c, xm_store *a, xm_store *b, size_t pe
     XM_TRY(xm_store_tighten(a));
     XM_TRY(xm_store_tighten(b));
     size_t a_length = a->layout.rows, b_length = b->layout.rows;
-    size_t bits = a->bits + b->bits + xm_bit_length(xm_min(a_length, b_length)) - 1;
+    size_t bits = product_bits(a, b);
     packing p = start(a, xm_store_common_place(a, b), bits + 1);
     xm_store *result = temporary(&p, a_length + b_length - 1, p.count, ring->limb_size);
     if (xm_store_is_zero(a) || xm_store_is_zero(b))

@@ -19,6 +19,10 @@ exm_status xm_batch_mul(xm_store *c, xm_store *a, xm_store *b, const exm_ring *r
 exm_status xm_batch_mul_wrapped(xm_store *c, xm_store *a, xm_store *b, size_t period,
                                 const exm_ring *ring);
 
+/* The time that the host would take for `count` products of residues mod n. */
+double xm_batch_mul_seconds(exm_ctx *ctx, size_t count, size_t a_length, size_t b_length,
+                            const exm_ring *ring);
+
 /* Member i of C is A's times x^(up - down[i]), with only the powers 0..length-1. `down` is NULL for
  * zeros. */
 exm_status xm_batch_shift(xm_store *c, size_t length, xm_store *a, ptrdiff_t up,

@@ -4,6 +4,7 @@
  * The divisors may differ in degree. Shifted so that their leading terms line up, they all take the
  * same steps ("series reciprocal").
  */
+#include <math.h>
 #include <stdlib.h>
 
 #include "bigint/arithmetic.h"
@@ -160,17 +161,24 @@ static exm_status divide_by_words(xm_store *q, xm_store *r, division *d, xm_stor
     return defined ? EXM_OK : invert_leading(d, b); /* which names the divisor */
 }
 
-/* For each coefficient of A, Newton's iteration takes as long as some hundreds of products of
- * words. */
+/* Newton's iteration takes some passes over A, one and a half products of the quotient's length,
+ * and one more for the remainder. Those are not planned if the passes alone are slower. */
 static bool words_pay(const division *d, const xm_store *a, const xm_store *b, size_t terms)
 {
     if (xm_store_common_place(a, b) != XM_HOST || !xm_word_batch_reduces(d->ring) ||
         xm_store_is_zero(a) || xm_store_is_zero(b))
         return false;
-    double products = (double)terms * (double)b->layout.rows;
-    double newton = (double)a->layout.rows * (double)(150 + 3 * d->ring->bits);
-    unsigned forced = a->ctx->overrides.poly_methods;
-    return xm_word_batch_takes(a, b) && (forced ? forced >> XM_POLY_WORDS & 1 : products < newton);
+    exm_ctx *ctx = a->ctx;
+    double words = xm_word_batch_divide_seconds(a, b, terms);
+    if (ctx->overrides.poly_methods)
+        return ctx->overrides.poly_methods >> XM_POLY_WORDS & 1 && isfinite(words);
+    size_t length = b->layout.rows;
+    double passes =
+        1e-9 *
+        (5000 + xm_pool_shared_time(ctx->pool, 20 * (double)d->count * (double)a->layout.rows));
+    return words < passes ||
+           words < passes + 1.5 * xm_batch_mul_seconds(ctx, d->count, terms, terms, d->ring) +
+                       xm_batch_mul_seconds(ctx, d->count, xm_min(terms, length), length, d->ring);
 }
 
 static exm_status divide(xm_store *q, xm_store *r, division *d, xm_store *a, xm_store *b)

@@ -20,7 +20,8 @@ typedef struct {
     size_t group, run;
     size_t slot;          /* in bits, if GMP multiplies; else 0 */
     xm_word_modulus mod;  /* n is 0 if nothing is reduced */
-    xm_word_sum bias;     /* a multiple of n that no dot product exceeds in magnitude */
+    uint64_t radix;       /* 2^64 mod n */
+    xm_word_sum bias;     /* floor(n/2) more than a multiple of n that no dot product exceeds */
     xm_limb_modulus limb; /* the same n if twice the bias fits a word, and else 0 */
     bool sums_fit;        /* twice the bias fits two words */
     bool pairs;           /* a group's words are followed by their sums of pairs */
@@ -37,13 +38,16 @@ static size_t group_for(const xm_store *a, const xm_store *b)
 
 /* ---- Times, in nanoseconds for a member ---- */
 
+/* The costs are those of matrices, and a batch was measured to take less. */
 static double schoolbook_time(const xm_store *a, const xm_store *b, double products)
 {
+    const double share = 0.75;
     const xm_shared_costs *costs = xm_target_at(a->ctx, XM_HOST)->shared;
     bool carries = a->bits + b->bits > 124;
-    return (carries ? costs->polynomials.carried_product : costs->polynomials.product) * products +
-           (costs->polynomials.read + costs->polynomials.dot) *
-               (double)(a->layout.rows + b->layout.rows);
+    return share *
+           ((carries ? costs->polynomials.carried_product : costs->polynomials.product) * products +
+            (costs->polynomials.read + costs->polynomials.dot) *
+                (double)(a->layout.rows + b->layout.rows));
 }
 
 /* The bits of a coefficient of the product of residues in 0..n-1, or 0 if that is over a word. */
@@ -69,19 +73,30 @@ static double product_time(const xm_store *a, const xm_store *b, size_t slot)
                 schoolbook_time(a, b, (double)a->layout.rows * (double)b->layout.rows));
 }
 
-bool xm_word_batch_takes(const xm_store *a, const xm_store *b)
+/* Whether the coefficients are narrow enough, and the members short enough. */
+static bool takes(const xm_store *a, const xm_store *b)
 {
     return xm_max(a->bits, b->bits) <= XM_WORD_BITS && group_for(a, b) > 0;
 }
 
-double xm_word_batch_mul_seconds(const xm_store *a, const xm_store *b, const exm_ring *ring)
+/* A group has one thread. */
+static double batch_seconds(const xm_store *a, const xm_store *b, double each)
 {
-    if (!xm_word_batch_takes(a, b))
+    if (!takes(a, b))
         return INFINITY;
     size_t count = a->layout.cols;
-    double each = product_time(a, b, slot_for(a, b, ring));
     return 1e-9 * fmax(xm_pool_shared_time(a->ctx->pool, (double)count * each),
                        (double)xm_min(group_for(a, b), count) * each);
+}
+
+double xm_word_batch_mul_seconds(const xm_store *a, const xm_store *b, const exm_ring *ring)
+{
+    return batch_seconds(a, b, product_time(a, b, slot_for(a, b, ring)));
+}
+
+double xm_word_batch_divide_seconds(const xm_store *a, const xm_store *b, size_t terms)
+{
+    return batch_seconds(a, b, schoolbook_time(a, b, (double)terms * (double)b->layout.rows));
 }
 
 /* ---- Groups ---- */
@@ -114,6 +129,8 @@ static exm_status run(word_batch *job, xm_loop_body *body, xm_store *a, xm_store
     job->run = xm_word_run(bits, b->bits);
     if (xm_word_batch_reduces(ring)) {
         job->mod = xm_word_modulus_of(mpz_get_ui(ring->n));
+        job->radix = (0 - job->mod.n) % job->mod.n;
+        job->bias.low = job->mod.n / 2;
         for (size_t i = 0; i < xm_min(job->a.rows, job->b.rows); i++)
             xm_word_sum_add(&job->bias, job->mod.n, job->mod.n / 4 + 1);
         if (ring->bits < 32 && job->bias.low >> 63 == 0)
@@ -154,44 +171,69 @@ typedef struct {
     size_t x, y, terms, members;
 } dots;
 
-/* Sums mod 2^128. These two are not inlined, so that their loops keep to registers. */
-__attribute__((noinline)) static void add_terms(xm_double_word *sums, const int64_t *words,
-                                                size_t step, dots d)
+/* Sums mod 2^128. These and the next two are not inlined, so that their loops keep to registers. */
+__attribute__((noinline)) static void
+add_terms(xm_double_word *restrict sums, const word_batch *job, const int64_t *words, const dots *d)
 {
-    const int64_t *x = words + d.x, *y = words + d.y;
-    for (size_t e = 0; e < d.members; e++, x += step, y += step) {
-        __int128 sum = 0;
+    const size_t step = job->a.rows + job->b.rows;
+    const int64_t *x = words + d->x, *y = words + d->y;
+    for (size_t e = 0; e < d->members; e++, x += step, y += step) {
+        xm_double_word sum = job->bias.low;
 #pragma GCC unroll 2
-        for (size_t i = 0; i < d.terms; i++)
-            sum += (__int128)x[i] * y[i];
-        sums[e] = (xm_double_word)sum;
+        for (size_t i = 0; i < d->terms; i++)
+            sum += (xm_double_word)((__int128)x[i] * y[i]);
+        sums[e] = sum;
     }
 }
 
-__attribute__((noinline)) static void add_paired_terms(xm_double_word *sums, const int64_t *words,
-                                                       const xm_double_word *pairs, size_t step,
-                                                       dots d)
+__attribute__((noinline)) static void add_paired_terms(xm_double_word *restrict sums,
+                                                       const word_batch *job, int64_t *words,
+                                                       const dots *d)
 {
-    size_t even = d.terms / 2 * 2;
-    for (size_t e = 0; e < d.members; e++, words += step, pairs += step) {
-        const int64_t *x = words + d.x, *y = words + d.y;
-        xm_double_word sum = pairs[d.x] - pairs[d.x + even] + pairs[d.y] - pairs[d.y + even];
+    const size_t step = job->a.rows + job->b.rows, even = d->terms / 2 * 2;
+    const xm_double_word *pairs = sums_of_pairs(job, words);
+    for (size_t e = 0; e < d->members; e++, words += step, pairs += step) {
+        const int64_t *x = words + d->x, *y = words + d->y;
+        xm_double_word sum =
+            job->bias.low + pairs[d->x] - pairs[d->x + even] + pairs[d->y] - pairs[d->y + even];
 #pragma GCC unroll 2
         for (size_t i = 0; i < even; i += 2)
             sum += (xm_double_word)((__int128)(x[i] + y[i + 1]) * (x[i + 1] + y[i]));
-        sums[e] = sum + (even < d.terms ? (xm_double_word)((__int128)x[even] * y[even]) : 0);
+        sums[e] = sum + (even < d->terms ? (xm_double_word)((__int128)x[even] * y[even]) : 0);
     }
 }
 
-XM_INLINE void dots_mod(uint64_t *restrict results, const word_batch *job, int64_t *words, dots d)
+/* With 2^64 replaced by its residue, any two words are below 2^64 n, as a division needs. */
+__attribute__((noinline)) static void reduce_sums(uint64_t *restrict results, const word_batch *job,
+                                                  const xm_double_word *sums, size_t count)
 {
     const xm_word_modulus mod = job->mod;
-    const xm_word_sum bias = job->bias;
+    uint64_t high = job->radix << mod.shift, low = (uint64_t)1 << mod.shift;
+    for (size_t e = 0; e < count; e++)
+        results[e] = xm_word_mod_shifted(
+            (sums[e] >> 64) * high + (xm_double_word)(uint64_t)sums[e] * low, &mod);
+}
+
+/* The residues of sums that need three words. */
+__attribute__((noinline)) static void
+carried_dots(uint64_t *restrict results, const word_batch *job, const int64_t *words, const dots *d)
+{
+    const size_t step = job->a.rows + job->b.rows;
+    xm_word_sum sums[GROUP];
+    for (size_t e = 0; e < d->members; e++, words += step)
+        sums[e] = xm_signed_dot(job->bias, words + d->x, words + d->y, d->terms, job->run);
+    for (size_t e = 0; e < d->members; e++)
+        results[e] = xm_word_sum_mod(&sums[e], &job->mod);
+}
+
+/* Gives each centred residue plus floor(n/2), which lies in 0..n-1. */
+XM_INLINE void dots_mod(uint64_t *restrict results, const word_batch *job, int64_t *words, dots d)
+{
     const size_t step = job->a.rows + job->b.rows;
     const int64_t *x = words + d.x, *y = words + d.y;
     if (job->limb.n) {
         for (size_t e = 0; e < d.members; e++, x += step, y += step) {
-            uint64_t sum = (uint64_t)bias.low;
+            uint64_t sum = (uint64_t)job->bias.low;
 #pragma GCC unroll 4
             for (size_t i = 0; i < d.terms; i++)
                 sum += (uint64_t)(x[i] * y[i]);
@@ -200,40 +242,41 @@ XM_INLINE void dots_mod(uint64_t *restrict results, const word_batch *job, int64
     } else if (job->sums_fit) {
         xm_double_word sums[GROUP];
         if (job->pairs && d.terms >= LEAST_PAIRED)
-            add_paired_terms(sums, words, sums_of_pairs(job, words), step, d);
+            add_paired_terms(sums, job, words, &d);
         else
-            add_terms(sums, words, step, d);
-        bool is_short = bias.low >> 63 < mod.n; /* so that one division reduces any sum */
-        for (size_t e = 0; e < d.members; e++)
-            results[e] = is_short ? xm_word_mod(bias.low + sums[e], &mod)
-                                  : xm_word_sum_mod(&(xm_word_sum){bias.low + sums[e], 0}, &mod);
+            add_terms(sums, job, words, &d);
+        reduce_sums(results, job, sums, d.members);
     } else {
-        for (size_t e = 0; e < d.members; e++, x += step, y += step) {
-            xm_word_sum sum = xm_signed_dot(bias, x, y, d.terms, job->run);
-            results[e] = xm_word_sum_mod(&sum, &mod);
-        }
+        carried_dots(results, job, words, &d);
     }
 }
 
-/* A group's results lie a row apart, which the processor does not foresee. */
+/* A group's coefficients lie a row apart, which the processor does not foresee. So each step
+ * fetches a row of the next group's operands, and the results of so many steps ahead. */
 enum { AHEAD = 3 };
 
-XM_INLINE void fetch_ahead(const xm_planes *c, size_t row, size_t col)
+XM_INLINE void fetch(const xm_planes *p, size_t row, size_t col)
 {
-    for (size_t l = 0; row < c->rows && l < c->width; l++)
-        __builtin_prefetch(xm_address(c, xm_at(c, row, col), l), 1);
+    for (size_t l = 0; row < p->rows && col < p->cols && l < p->width; l++)
+        __builtin_prefetch(xm_address(p, xm_at(p, row, col), l));
 }
 
-/* Sets neighbouring entries to residues, which are left centred. */
-XM_INLINE void store_residues(xm_planes c, size_t at, uint64_t *restrict x, size_t count,
-                              const xm_word_modulus *mod)
+XM_INLINE void fetch_operands(const word_batch *job, size_t row, size_t first)
 {
-    for (size_t e = 0; e < count; e++)
-        x[e] = (uint64_t)xm_word_centre(x[e], mod);
+    fetch(&job->a, row, first + job->group);
+    fetch(&job->b, row, first + job->group);
+}
+
+/* Sets neighbouring entries to signed words. */
+XM_INLINE void store_words(xm_planes c, size_t at, const uint64_t *restrict x, size_t count)
+{
     if (c.width == 2) {
         uint32_t *low = (uint32_t *)c.data + at, *high = low + c.plane_stride;
         for (size_t e = 0; e < count; e++)
             low[e] = (uint32_t)x[e], high[e] = (uint32_t)(x[e] >> 32);
+    } else if (c.width == 1 && c.limb_size == 4) {
+        for (size_t e = 0; e < count; e++)
+            ((uint32_t *)c.data)[at + e] = (uint32_t)x[e];
     } else {
         for (size_t e = 0; e < count; e++)
             xm_set_signed_word(&c, at + e, (int64_t)x[e]);
@@ -252,11 +295,14 @@ static void multiply_groups(const void *argument, size_t begin, size_t end, void
             size_t i = xm_min(power, length - 1), j = power - i; /* the first pair */
             dots d = {length - 1 - i, length + j, xm_min(i + 1, job.b.rows - j), count};
             size_t at = xm_at(&job.c, power, first);
-            fetch_ahead(&job.c, power + AHEAD, first);
+            fetch(&job.c, power + AHEAD, first);
+            fetch_operands(&job, power, first);
             if (job.mod.n) {
                 uint64_t residues[GROUP];
                 dots_mod(residues, &job, scratch, d);
-                store_residues(job.c, at, residues, count, &job.mod);
+                for (size_t e = 0; e < count; e++)
+                    residues[e] -= job.mod.n / 2;
+                store_words(job.c, at, residues, count);
                 continue;
             }
             const int64_t *member = scratch;
@@ -304,13 +350,15 @@ static void multiply_packed_groups(const void *argument, size_t begin, size_t en
         }
         for (size_t power = 0, bit = 0; power < job.c.rows; power++, bit += job.slot) {
             const mp_limb_t *word = products + bit / 64;
-            size_t at = xm_at(&job.c, power, first);
+            uint64_t residues[GROUP];
+            fetch(&job.c, power + AHEAD, first);
+            fetch_operands(&job, power, first);
             for (size_t e = 0; e < count; e++, word += step) {
                 uint64_t sum = word[0] >> bit % 64 | word[1] << 1 << (63 - bit % 64);
                 sum &= UINT64_MAX >> (64 - job.slot);
-                xm_set_limb(&job.c, at + e, 0,
-                            (uint32_t)xm_word_centre(xm_limb_mod(sum, &job.limb), &job.mod));
+                residues[e] = (uint64_t)xm_word_centre(xm_limb_mod(sum, &job.limb), &job.mod);
             }
+            store_words(job.c, xm_at(&job.c, power, first), residues, count);
         }
     }
 }
@@ -347,6 +395,12 @@ static bool invert_leading(uint64_t *inverses, const word_batch *job, size_t fir
     return true;
 }
 
+XM_INLINE uint64_t multiply_residues(uint64_t x, uint64_t y, const word_batch *job)
+{
+    return job->limb.n ? xm_limb_mod(x * y, &job->limb)
+                       : xm_word_mod_shifted((xm_double_word)x * (y << job->mod.shift), &job->mod);
+}
+
 /* Some members of a group whose divisors have one degree. */
 typedef struct {
     size_t start, index, count; /* their first word in the group, and column in the batch */
@@ -364,21 +418,23 @@ XM_INLINE void divide_step(const word_batch *job, int64_t *words, alike m, size_
         return;
     size_t first = i - xm_min(i, degree), end = xm_min(i, length - xm_min(degree, length));
     uint64_t x[GROUP];
-    fetch_ahead(power < degree ? &job->r : &job->c, power - (power < degree ? 0 : degree) - AHEAD,
-                m.index);
+    fetch(power < degree ? &job->r : &job->c, power - (power < degree ? 0 : degree) - AHEAD,
+          m.index);
+    fetch_operands(job, i, m.index);
     dots_mod(
         x, job, words,
         (dots){m.start + first, m.start + length + degree - (i - first), end - first, m.count});
     for (size_t e = 0, at = m.start + i; e < m.count; e++, at += step)
-        x[e] = xm_word_sub(xm_word_lift((uint64_t)words[at], mod), x[e], mod);
+        x[e] = xm_word_sub((uint64_t)words[at] + mod->n / 2, x[e], mod);
     if (power < degree) {
-        store_residues(job->r, xm_at(&job->r, power, m.index), x, m.count, mod);
+        for (size_t e = 0; e < m.count; e++)
+            x[e] = (uint64_t)xm_word_centre(x[e], mod);
+        store_words(job->r, xm_at(&job->r, power, m.index), x, m.count);
         return;
     }
     for (size_t e = 0; e < m.count; e++)
-        x[e] = job->limb.n ? xm_limb_mod(x[e] * m.inverses[e], &job->limb)
-                           : xm_word_mul(x[e], m.inverses[e], mod);
-    store_residues(job->c, xm_at(&job->c, power - degree, m.index), x, m.count, mod);
+        x[e] = (uint64_t)xm_word_centre(multiply_residues(x[e], m.inverses[e], job), mod);
+    store_words(job->c, xm_at(&job->c, power - degree, m.index), x, m.count);
     for (size_t e = 0, at = m.start + i; e < m.count; e++, at += step) {
         words[at] = (int64_t)x[e];
         if (job->pairs && i > 0 && i + 1 < length)

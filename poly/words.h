@@ -27,25 +27,34 @@ XM_INLINE size_t xm_word_run(size_t a_bits, size_t b_bits)
     return ((size_t)1 << xm_min(129 - a_bits - b_bits, 62)) - 1;
 }
 
+/* A run that `overflows` has its third word found from the sum of its products' top limbs. That
+ * falls short of the run's top limbs by less than its length, which rounding makes up. */
 XM_INLINE xm_word_sum xm_add_runs(xm_word_sum sum, const int64_t *x, const int64_t *y, size_t count,
-                                  size_t run)
+                                  size_t run, const bool overflows)
 {
     for (size_t first = 0; first < count; first += run) {
-        __int128 part = 0;
+        xm_double_word part = 0;
+        int64_t tops = 0;
 #pragma GCC unroll 4
-        for (size_t i = first; i < xm_min(first + run, count); i++)
-            part += (__int128)x[i] * y[i];
-        sum.carries += (uint64_t)(part >> 127) +
-                       __builtin_add_overflow(sum.low, (xm_double_word)part, &sum.low);
+        for (size_t i = first; i < xm_min(first + run, count); i++) {
+            __int128 product = (__int128)x[i] * y[i];
+            part += (xm_double_word)product;
+            tops += (int64_t)(product >> 96);
+        }
+        int64_t third =
+            overflows ? (tops - (int64_t)(part >> 96) + UINT32_MAX) >> 32 : -(int64_t)(part >> 127);
+        sum.carries += (uint64_t)third + __builtin_add_overflow(sum.low, part, &sum.low);
     }
     return sum;
 }
 
-/* sum + x . y, in 192 bits of two's complement. A constant run makes the two loops one. */
+/* sum + x . y, in 192 bits of two's complement. */
 XM_INLINE xm_word_sum xm_signed_dot(xm_word_sum sum, const int64_t *x, const int64_t *y,
                                     size_t count, size_t run)
 {
-    return run == 1 ? xm_add_runs(sum, x, y, count, 1) : xm_add_runs(sum, x, y, count, run);
+    enum { SHORTEST_RUN = 16 };
+    return run < xm_min(count, SHORTEST_RUN) ? xm_add_runs(sum, x, y, count, UINT32_MAX, true)
+                                             : xm_add_runs(sum, x, y, count, run, false);
 }
 
 /* Sets an entry of at most six limbs, each of four bytes. */

@@ -136,6 +136,24 @@ static void products_at_their_bound(void)
     }
 }
 
+/* Sums of products of words are taken in runs that fit two words, or else with an estimate of the
+ * third. These have the greatest products, in sums on both sides of a run. */
+static void long_sums_of_words(void)
+{
+    const exm_ring *ring = ring_named("Z[x]");
+    EACH_CASE (i, 6) {
+        size_t bits = 64 - i, length = 40;
+        note(NOTE_CASE, "%zu by 64 bits", bits);
+        xm_peer *a = peer_zero(ring, 1, 4), *b = peer_zero(ring, 1, 4);
+        mpz_srcptr x = dense_extremes(bits)->entries, y = dense_extremes(64)->entries;
+        EACH (j, 4 * length) {
+            xm_peer_set(a, 0, j % 4, j / 4, x + j % 2);
+            xm_peer_set(b, 0, j % 4, j / 4, y + j / 2 % 2);
+        }
+        check_arithmetic(ring, a, b);
+    }
+}
+
 /* The schoolbook takes so many wide members in several parts, of which the last is short. */
 static void many_wide_members(void)
 {
@@ -402,12 +420,19 @@ static void bad_arguments(void)
 int main(int argc, char **argv)
 {
     static const test tests[] = {
-        TEST(arithmetic_in_every_ring),   TEST(products_at_their_bound),
-        TEST(many_wide_members),          TEST(many_long_members),
-        TEST(division_with_remainder),    TEST(word_moduli_at_their_bounds),
-        TEST(divisions_that_wrap_around), TEST(long_members_with_short_ones),
-        TEST(division_by_units),          TEST(every_element_of_small_rings),
-        TEST(undefined_quotients),        TEST(bad_arguments),
+        TEST(arithmetic_in_every_ring),
+        TEST(products_at_their_bound),
+        TEST(long_sums_of_words),
+        TEST(many_wide_members),
+        TEST(many_long_members),
+        TEST(division_with_remainder),
+        TEST(word_moduli_at_their_bounds),
+        TEST(divisions_that_wrap_around),
+        TEST(long_members_with_short_ones),
+        TEST(division_by_units),
+        TEST(every_element_of_small_rings),
+        TEST(undefined_quotients),
+        TEST(bad_arguments),
     };
     return run_on_backends(argc, argv, tests, COUNT(tests));
 }

@@ -19,7 +19,7 @@ static bool is_present(void)
 const xm_shared_costs xm_cpu_costs = {
     .sums = {.call = 60, .run = 12, .moved = 0.15, .by_word = 0.6, .by_limbs = 3},
     .polynomials =
-        {.product = 0.7, .carried_product = 2.2, .read = 2.5, .dot = 6, .slot = 5, .slot_limb = 2},
+        {.product = 0.7, .carried_product = 1.4, .read = 2.5, .dot = 6, .slot = 5, .slot_limb = 2},
     .machine = {.product_rate = 2e10, .solver_rate = 1.5e10},
     .winograd = {.cutoffs = {256, 256, 64, 32, 4096, 1024}, .word = 1, .byte = 2.3},
     .peak_rate = 3e12,
