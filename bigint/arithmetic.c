@@ -1,6 +1,8 @@
 /* Sums, shifts and products of the entries of stores. */
 #include "bigint/arithmetic.h"
 
+#include <math.h>
+
 #include "bigint/ntt.h"
 #include "kernel/convert.h"
 
@@ -62,16 +64,46 @@ exm_status xm_store_shift(xm_store *c, size_t bits, xm_store *a, int64_t shift, 
 
 /* ---- Products ---- */
 
-/* On the CPU, GMP multiplies at every size. On the GPU, transforms take the products that are too
- * wide for a warp, unless a thread can do each and there are enough of them to keep the GPU
- * busy. */
-static bool needs_transforms(xm_place place, size_t entries, const xm_store *a, const xm_store *b)
+/* Transforms take the products that are too wide for a warp, unless a thread can do each and there
+ * are enough of them to keep the GPU busy. */
+static bool gpu_needs_transforms(size_t entries, const xm_planes *a, const xm_planes *b)
 {
     enum { BUSY_THREADS = 2048 };
-    size_t narrower = xm_limbs_for(xm_min(a->bits, b->bits));
-    size_t wider = xm_limbs_for(xm_max(a->bits, b->bits));
-    return place == XM_GPU && narrower + wider > XM_GPU_WARP_PRODUCT &&
-           (narrower > XM_GPU_THREAD_FACTOR || entries < BUSY_THREADS);
+    return a->width + b->width > XM_GPU_WARP_PRODUCT &&
+           (xm_min(a->width, b->width) > XM_GPU_THREAD_FACTOR || entries < BUSY_THREADS);
+}
+
+/* GMP pays for each entry's own length, where transforms take all at the greatest. Its time for a
+ * bit of the longer factor grows as the root of the shorter, until it turns to transforms too. */
+static double gmp_seconds(const xm_store *c, const xm_planes *a, const xm_planes *b)
+{
+    double total = 0, longest = 0;
+    for (size_t row = 0; row < c->layout.rows; row++) {
+        for (size_t col = 0; col < c->layout.cols; col++) {
+            double x = xm_entry_length(a, xm_operand_at(a, row, col), 0, a->width);
+            double y = xm_entry_length(b, xm_operand_at(b, row, col), 0, b->width);
+            double each = fmax(x, y) * sqrt(fmin(fmin(x, y), 1 << 18)) / 150;
+            total += each;
+            longest = fmax(longest, each);
+        }
+    }
+    return 1e-9 * fmax(longest, xm_pool_shared_time(c->ctx->pool, total));
+}
+
+/* The planner's costs are those of matrices, and single products were measured to take less. */
+static bool transforms_beat_gmp(const xm_store *c, const xm_planes *a, const xm_planes *b)
+{
+    enum { LEAST_LIMBS = 256 };
+    const double share = 0.6;
+    if (xm_min(a->width, b->width) < LEAST_LIMBS)
+        return false;
+    xm_ntt_problem problem = xm_ntt_entrywise_problem(
+        c->ctx, c->layout.rows * c->layout.cols, 32 * a->width, 32 * b->width, xm_is_single(b));
+    xm_ntt_plan plan;
+    xm_ntt_plan_product(&plan, &problem, xm_target_at(c->ctx, XM_HOST));
+    size_t product = sizeof(uint32_t) * problem.members * (a->width + b->width);
+    return share * plan.seconds < gmp_seconds(c, a, b) &&
+           xm_device_has_room(xm_store_device(c, XM_HOST), 2 * (plan.workspace + product));
 }
 
 static exm_status multiply_entries(xm_store *c, size_t bits, xm_store *a, xm_store *b)
@@ -79,16 +111,16 @@ static exm_status multiply_entries(xm_store *c, size_t bits, xm_store *a, xm_sto
     size_t entries = c->layout.rows * c->layout.cols;
     if (xm_store_is_zero(a) || xm_store_is_zero(b) || entries == 0)
         return EXM_OK;
+    if (entries > 1 && xm_is_single(&a->layout))
+        return multiply_entries(c, bits, b, a);
     xm_place place = xm_store_common_place(a, b);
-    if (!needs_transforms(place, entries, a, b))
-        return xm_store_map(c, bits, (xm_map){.operation = XM_MUL}, a, b, NULL);
-
     xm_planes product, x, y;
     XM_TRY(xm_store_read(&x, a, place));
     XM_TRY(xm_store_read(&y, b, place));
+    if (place == XM_GPU ? !gpu_needs_transforms(entries, &x, &y) : !transforms_beat_gmp(c, &x, &y))
+        return xm_store_map(c, bits, (xm_map){.operation = XM_MUL}, a, b, NULL);
     XM_TRY(xm_store_allocate(&product, c, place, bits));
-    return xm_is_single(&x) ? xm_ntt_entrywise(c->ctx, place, &product, &y, b->bits, &x, a->bits)
-                            : xm_ntt_entrywise(c->ctx, place, &product, &x, a->bits, &y, b->bits);
+    return xm_ntt_entrywise(c->ctx, place, &product, &x, a->bits, &y, b->bits);
 }
 
 exm_status xm_store_mul(xm_store *c, size_t bits, xm_store *a, xm_store *b)
