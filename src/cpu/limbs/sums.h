@@ -8,6 +8,7 @@
 #include "cpu/limbs/strips.h"
 
 enum { RUN_VECTORS = XM_RUN_LENGTH / LANES, BAND = 8 /* planes */ };
+enum { LINE = 16 /* entries */, LINE_VECTORS = LINE / LANES };
 
 /* Whether the planes of a run lie end to end, as those of a few entries do. */
 XM_INLINE bool are_dense(const operands *o)
@@ -30,23 +31,57 @@ XM_INLINE vec flip_for(const xm_operation operation, const strip *b)
     return operation == XM_FLIP ? signs(b) : splat(operation == XM_SUB ? UINT32_MAX : 0);
 }
 
-XM_INLINE void add_vector(adder *adding, const xm_operation operation, size_t l, size_t end,
-                          size_t j, size_t count, const bool plain)
+/* The operands are known to have plane l if it is `stored`. */
+XM_INLINE void add_plane(const operands *o, vec *carry, const xm_operation operation, vec flip,
+                         const uint32_t *n, size_t l, const bool stored)
 {
-    const operands o = parts_of(&adding->run, j, count, plain);
-    vec flip = flip_for(operation, &o.b), carry = l ? adding->carries[j / LANES] : flip & 1;
-    if (operation == XM_ADD || operation == XM_SUB)
-        for (size_t stored = xm_min(end, xm_min(o.a.width, o.b.width)); l < stored; l++)
-            set_limbs(&o.c, l,
-                      add_limbs(&carry, stored_limbs(&o.a, l), stored_limbs(&o.b, l) ^ flip));
-    for (; l < end; l++) {
-        vec a = limbs(&o.a, l), x = operation == XM_FLIP ? splat(0) : a;
-        vec y = operation == XM_FLIP   ? a
-                : operation == XM_LIFT ? signs(&o.a) & adding->n[l]
-                                       : limbs(&o.b, l);
-        set_limbs(&o.c, l, add_limbs(&carry, x, y ^ flip));
+    vec a = stored ? stored_limbs(&o->a, l) : limbs(&o->a, l);
+    vec y = operation == XM_FLIP   ? a
+            : operation == XM_LIFT ? signs(&o->a) & n[l]
+            : stored               ? stored_limbs(&o->b, l)
+                                   : limbs(&o->b, l);
+    set_limbs(&o->c, l, add_limbs(carry, operation == XM_FLIP ? splat(0) : a, y ^ flip));
+}
+
+/* Planes l..end-1 of some vectors of `count` entries each, from entry j on. */
+XM_INLINE void add_vectors(adder *adding, const xm_operation operation, size_t l, size_t end,
+                           const size_t vectors, size_t j, size_t count, const bool plain)
+{
+    operands o[LINE_VECTORS];
+    vec flip[LINE_VECTORS], carry[LINE_VECTORS];
+    XM_UNROLL
+    for (size_t k = 0; k < vectors; k++) {
+        o[k] = parts_of(&adding->run, j + k * LANES, count, plain);
+        flip[k] = flip_for(operation, &o[k].b);
+        carry[k] = l ? adding->carries[j / LANES + k] : flip[k] & 1;
     }
-    adding->carries[j / LANES] = carry;
+    size_t stored = xm_min(end, operation == XM_FLIP ? o->a.width : xm_min(o->a.width, o->b.width));
+    for (; l < stored; l++) {
+        XM_UNROLL
+        for (size_t k = 0; k < vectors; k++)
+            add_plane(&o[k], &carry[k], operation, flip[k], adding->n, l, true);
+    }
+    for (; l < end; l++) {
+        XM_UNROLL
+        for (size_t k = 0; k < vectors; k++)
+            add_plane(&o[k], &carry[k], operation, flip[k], adding->n, l, false);
+    }
+    XM_UNROLL
+    for (size_t k = 0; k < vectors; k++)
+        adding->carries[j / LANES + k] = carry[k];
+}
+
+/* A whole line of the cache at a time, so that short vectors share the work of the loops. */
+XM_INLINE void add_band(adder *adding, const xm_operation operation, size_t l, size_t end)
+{
+    size_t j = 0, total = adding->run.c.count;
+    bool plain = are_plain(&adding->run);
+    for (; plain && j + LINE <= total; j += LINE)
+        add_vectors(adding, operation, l, end, LINE_VECTORS, j, LANES, true);
+    for (; plain && j + LANES <= total; j += LANES)
+        add_vectors(adding, operation, l, end, 1, j, LANES, true);
+    for (; j < total; j += LANES)
+        add_vectors(adding, operation, l, end, 1, j, xm_min(LANES, total - j), false);
 }
 
 /* Dense planes l..end-1 of at most LANES entries as one array, for l > 0 and a multiple of LANES
@@ -115,7 +150,7 @@ XM_INLINE void add_run(const xm_map *map, xm_run r, const xm_operation operation
         size_t planes = l < guessed ? xm_min(guessed - l, 4 * band) / LANES * LANES : 0;
         end = !planes ? xm_min(l + band, o->c.width) : l ? l + planes : 1;
         if (l == 0 || !planes || !add_across_planes(&adding, operation, l, end))
-            EACH_VECTOR(add_vector, LANES, r.count, are_plain(o), &adding, operation, l, end);
+            add_band(&adding, operation, l, end);
     }
 }
 
@@ -201,8 +236,11 @@ static void shift(const void *argument, size_t begin, size_t end, void *scratch)
             planes = 1;
             if (are_dense(&o) && from >= 0 && (size_t)from + 1 < o.a.width && l + 1 < o.c.width)
                 planes = xm_min(o.a.width - (size_t)from, o.c.width - l) - 1;
-            EACH_VECTOR(shift_vector, LANES, planes * r.count, are_plain(&o), &o, l, from,
-                        (int)(down & 31), l + 1 < o.c.width ? 0 : spare);
+            if (planes > 1 && down % 32 == 0)
+                memcpy(plane_of(&o.c, l), plane_of(&o.a, (size_t)from), planes * o.c.stride);
+            else
+                EACH_VECTOR(shift_vector, LANES, planes * r.count, are_plain(&o), &o, l, from,
+                            (int)(down & 31), l + 1 < o.c.width ? 0 : spare);
         }
     }
 }
