@@ -147,18 +147,20 @@ enum { CACHED_LIMBS = 1 << 15, LANES = 16 };
 static exm_status add_up_multiples(const packing *p, xm_planes c, xm_planes a, xm_planes b,
                                    const xm_planes *spares)
 {
-    xm_planes multiple = xm_window(spares + 2, 0, 0, b.rows, b.cols);
+    xm_planes multiple = xm_window(spares + 2, 0, 0, b.rows, b.cols), left_over = none;
+    multiple.width = xm_min(multiple.width, a.width + b.width); /* which has the quickest kernels */
     for (size_t i = 0; i < a.rows; i++) {
-        xm_planes sum = xm_window(spares + i % 2, 0, 0, b.rows, b.cols);
+        bool last = i + 1 == a.rows;
+        xm_planes sum = xm_window(last ? &c : spares + i % 2, last ? i : 0, 0, b.rows, b.cols);
         xm_planes factor = xm_window(&a, i, 0, 1, a.cols);
         factor.rows = b.rows;
         factor.row_stride = 0;
-        XM_TRY(run(p, XM_MUL, i ? multiple : sum, factor, b));
-        if (i > 0)
-            XM_TRY(
-                run(p, XM_ADD, sum, multiple, xm_window(spares + 1 - i % 2, 1, 0, b.rows, b.cols)));
-        sum.rows = i + 1 < a.rows ? 1 : b.rows;
-        XM_TRY(run(p, XM_COPY, xm_window(&c, i, 0, sum.rows, c.cols), sum, none));
+        XM_TRY(run(p, XM_MUL, multiple, factor, b));
+        XM_TRY(run(p, i ? XM_ADD : XM_COPY, sum, multiple, left_over));
+        if (!last)
+            XM_TRY(run(p, XM_COPY, xm_window(&c, i, 0, 1, c.cols), xm_window(&sum, 0, 0, 1, c.cols),
+                       none));
+        left_over = xm_window(spares + i % 2, 1, 0, b.rows, b.cols);
     }
     return EXM_OK;
 }
@@ -201,18 +203,19 @@ static exm_status multiply_by_transforms(xm_store *c, packing *p, xm_store *a, x
     return xm_store_reduce(c, joined, problem->ring);
 }
 
-/* Returns the seconds. The planner's costs are those of matrices, and a batch of uncut coefficients
- * was measured to take less. Where memory is short, the members go one at a time. */
+/* Returns the seconds. The planner's costs are those of matrices, and a batch was measured to take
+ * less, most of all if its coefficients are not cut. Where memory is short, the members go one at a
+ * time. */
 static double plan_transforms(xm_ntt_plan *plan, xm_ntt_problem *problem, exm_ctx *ctx)
 {
-    const double uncut_share = 0.4;
+    const double uncut_share = 0.4, cut_share = 0.6;
     const xm_target *target = xm_target_at(ctx, XM_HOST);
     xm_ntt_plan_product(plan, problem, target);
     if (plan->members > 1 && !xm_device_has_room(&ctx->devices[XM_HOST], 2 * plan->workspace)) {
         problem->workspace = 1;
         xm_ntt_plan_product(plan, problem, target);
     }
-    return plan->seconds * (plan->a_chunks + plan->b_chunks == 2 ? uncut_share : 1);
+    return plan->seconds * (plan->a_chunks + plan->b_chunks == 2 ? uncut_share : cut_share);
 }
 
 /* GMP's products, and the passes that pack and reduce. */
@@ -224,13 +227,14 @@ static double kronecker_seconds(const packing *p, size_t a_length, size_t b_leng
     return 1e-9 * fmax(each, xm_pool_shared_time(p->ctx->pool, (double)p->count * each));
 }
 
-/* A product for each pair of coefficients, and three calls for each of A. */
+/* A product and a sum for each pair of coefficients, and three calls for each of A. */
 static double schoolbook_seconds(const packing *p, const xm_store *a, const xm_store *b)
 {
     if (xm_max(a->bits, b->bits) <= 64)
         return INFINITY;
     double products = (double)b->layout.rows * (double)xm_round_up(p->count, LANES);
-    double each = products * xm_product_time((double)a->bits, (double)b->bits);
+    double work = xm_wide_product_work(xm_div_up(a->bits, 64), xm_div_up(b->bits, 64));
+    double each = products * (5 + 0.7 * work);
     return 1e-9 * (double)a->layout.rows * (300 + xm_pool_shared_time(p->ctx->pool, each));
 }
 
