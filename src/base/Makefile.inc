@@ -17,6 +17,7 @@ libinternal_la_SOURCES += \
     src/base/resources.c \
     src/base/resources.h \
     src/base/sizes.h \
+    src/base/square.h \
     src/base/status.c \
     src/base/status.h \
     src/base/threads.c \

@@ -28,7 +28,7 @@ libinternal_la_SOURCES += \
     src/cpu/limbs/kernels.h \
     src/cpu/limbs/mix.h \
     src/cpu/limbs/primitives.c \
-    src/cpu/limbs/rows.h \
+    src/cpu/limbs/magnitudes.h \
     src/cpu/limbs/strips.h \
     src/cpu/limbs/sums.h \
     src/cpu/limbs/words.h \

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/square.h"
+
 _Static_assert(GMP_NUMB_BITS == 64, "a GMP limb is two of ours");
 
 /* As mpz_limbs_write and mpz_limbs_finish, whose calls cost as much as a narrow entry's limbs. */
@@ -59,29 +61,13 @@ enum { STRETCH = 64 }; /* words */
 
 /* Four limbs of each of four entries are transposed at once. */
 enum { SIDE = 4, SIDE_WORDS = SIDE / 2 };
-typedef uint32_t line __attribute__((vector_size(4 * SIDE)));
+typedef xm_four_limbs line;
 
 static inline line load_line(const void *from)
 {
     line x;
     memcpy(&x, from, sizeof x);
     return x;
-}
-
-#ifdef __clang__
-#define SHUFFLE __builtin_shufflevector
-#else
-#define SHUFFLE(x, y, ...) __builtin_shuffle(x, y, (line){__VA_ARGS__})
-#endif
-
-static inline void transpose(line x[SIDE])
-{
-    line a = SHUFFLE(x[0], x[2], 0, 4, 1, 5), b = SHUFFLE(x[0], x[2], 2, 6, 3, 7);
-    line c = SHUFFLE(x[1], x[3], 0, 4, 1, 5), d = SHUFFLE(x[1], x[3], 2, 6, 3, 7);
-    x[0] = SHUFFLE(a, c, 0, 4, 1, 5);
-    x[1] = SHUFFLE(a, c, 2, 6, 3, 7);
-    x[2] = SHUFFLE(b, d, 0, 4, 1, 5);
-    x[3] = SHUFFLE(b, d, 2, 6, 3, 7);
 }
 
 /* Words begin..end-1 of SIDE entries. */
@@ -95,7 +81,7 @@ static inline void gather_squares(mp_limb_t *const words[SIDE], const uint32_t *
 #pragma GCC unroll 4
         for (size_t k = 0; k < SIDE; k++)
             x[k] = load_line(limbs + k * stride) ^ flips;
-        transpose(x);
+        xm_transpose_square(x);
 #pragma GCC unroll 4
         for (size_t k = 0; k < SIDE; k++)
             memcpy(to[k] + i, &x[k], sizeof *x);
@@ -154,7 +140,7 @@ static inline void scatter_squares(uint32_t *limbs, size_t stride, mpz_srcptr va
 #pragma GCC unroll 4
         for (size_t k = 0; k < SIDE; k++)
             x[k] = load_line(from[k] + i);
-        transpose(x);
+        xm_transpose_square(x);
 #pragma GCC unroll 4
         for (size_t k = 0; k < SIDE; k++) {
             x[k] ^= flips;

@@ -188,7 +188,7 @@ static dense *edge_values(size_t bits, size_t repeats, size_t cycles)
 }
 
 /* Limbs at which a kernel changes: for registers, vectors, threads, tiles and rounds. */
-static const size_t limits[] = {1, 2, 3, 4, 6, 8, 10, 12, 16, 24, 32, 40, 64, 96, 112, 128, 256};
+static const size_t limits[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 40, 64, 96, 112, 128, 256};
 
 static void every_mix_of_extremes(void)
 {
@@ -214,6 +214,7 @@ static void widths_at_each_limit(void)
         size_t quarter = 32 * (size_t)XM_GPU_THREAD_DIVISION / 4;
         check_divisions(random_row(33, 3 * quarter + over), random_row(33, quarter));
         check_divisions(random_row(8, 32 * (size_t)8192 + over), random_row(1, 90));
+        check_products(random_row(17, 32 * (size_t)8192 + over), random_row(17, 1024));
     }
 }
 
@@ -341,6 +342,7 @@ static void many_and_huge(void)
     check_all(random_row(5000, 100), random_row(5000, 70));
     check_all(random_row(1, 400000), random_row(1, 150000));
     check_all(random_row(3, 150000), random_row(1, 70000));
+    check_products(random_row(1, 70000), random_row(17, 60000));
 }
 
 /* The counts at which the GPU gives each entry fewer threads. */

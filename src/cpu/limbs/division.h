@@ -37,7 +37,7 @@ XM_INLINE void put(const strip *s, size_t l, lane x)
 /* Each digit of a quotient waits for the last, so several vectors take their steps in turn. */
 enum { TOGETHER = 8 };
 
-_Static_assert((XM_WIDEST_DIVIDEND + 3 * WIDEST_DIVISOR + 8) * sizeof(cell) <= XM_SCRATCH_SIZE,
+_Static_assert((XM_WIDEST_OPERAND + 3 * WIDEST_DIVISOR + 8) * sizeof(cell) <= XM_SCRATCH_SIZE,
                "a division fits the scratch");
 
 typedef struct {

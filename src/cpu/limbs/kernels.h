@@ -8,8 +8,9 @@
 #include "kernel/entry.h"
 
 enum {
-    XM_RUN_LENGTH = 512,      /* the most entries in a run */
-    XM_WIDEST_DIVIDEND = 8192 /* limbs; with the divisor's, they fit a thread's scratch */
+    XM_RUN_LENGTH = 512, /* the most entries in a run */
+    XM_WIDEST_OPERAND =
+        8192 /* limbs of a dividend or the wider factor, so that they fit a thread's scratch */
 };
 
 typedef struct {

@@ -192,13 +192,13 @@ static void divide_by_gmp(const void *argument, size_t begin, size_t end, void *
 
 /* ---- Products and divisions ---- */
 
-/* Whether a vector kernel that takes a b of up to `most` limbs beats GMP. Where the entries leave
- * lanes idle, it does only if both operands are narrow. */
+/* Whether a vector kernel that takes a b of up to `most` limbs has room for a, and beats GMP. Where
+ * the entries leave lanes idle, it does only if both operands are narrow. */
 static bool lanes_pay(const xm_limb_kernels *kernels, size_t most, const xm_planes *a,
                       const xm_planes *b, size_t entries)
 {
     if (entries >= kernels->lanes)
-        return b->width <= most;
+        return b->width <= most && a->width <= XM_WIDEST_OPERAND;
     return xm_max(a->width / 4, b->width) * kernels->lanes <= most * entries;
 }
 
@@ -223,8 +223,7 @@ exm_status xm_cpu_divide(xm_backend *backend, size_t *zero, const xm_division *d
     xm_limb_task task = {.division = *division, .zero = &first};
     xm_division *job = &task.division;
     join_rows((xm_planes *[]){&job->q, &job->r, &job->a, &job->b}, 4);
-    bool narrow = lanes_pay(kernels, kernels->widest_divisor, &job->a, &job->b, job->r.cols) &&
-                  job->a.width <= XM_WIDEST_DIVIDEND;
+    bool narrow = lanes_pay(kernels, kernels->widest_divisor, &job->a, &job->b, job->r.cols);
     XM_TRY(share(backend, narrow ? kernels->divide : divide_by_gmp, &task, &job->r,
                  3 + 0.3 * (double)job->a.width * (double)xm_min(job->b.width, 1000)));
     *zero = first;

@@ -1,5 +1,5 @@
-/* Portable limb arithmetic: sums and divisions in vectors of 128 bits, and products one entry at a
- * time. */
+/* Portable limb arithmetic: sums and divisions in vectors of 128 bits, and products by GMP on
+ * magnitudes that those prepare. */
 #if defined(__SSE2__)
 #include <emmintrin.h>
 #elif defined(__ARM_NEON)
@@ -9,7 +9,7 @@
 #define LANES 4
 #include "cpu/isa/generic/vector.h"
 
-enum { WIDE_LANES = 2, WIDEST_FACTOR = 10, WIDEST_DIVISOR = 8 };
+enum { WIDE_LANES = 2, WIDEST_FACTOR = 32, WIDEST_DIVISOR = 8 };
 
 typedef uint64_t lane __attribute__((vector_size(16)));
 typedef double real __attribute__((vector_size(16)));
@@ -77,8 +77,8 @@ XM_INLINE lane floor_of(real x)
 
 #include "cpu/limbs/combine.h"
 #include "cpu/limbs/division.h"
+#include "cpu/limbs/magnitudes.h"
 #include "cpu/limbs/mix.h"
-#include "cpu/limbs/rows.h"
 #include "cpu/limbs/sums.h"
 #include "cpu/limbs/words.h"
 
