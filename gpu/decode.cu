@@ -100,8 +100,7 @@ __global__ void decode_digits(const __grid_constant__ xm_decode job)
 using entry_words = uint32_t[4];
 using columns = int32_t[2][2][4]; /* [pair of entries][B][as the instruction has them] */
 
-/* A step is 16 planes of residues, of which lane t takes four from 4t on. Past the last plane any
- * bytes will do: their weights are zero. */
+/* A step is 16 planes of residues, of which lane t takes four from 4t on. */
 constexpr unsigned STEP_PLANES = 16;
 
 static_assert(XM_TABLE_UNIT == 4 && XM_COLUMN_UNIT % WARP == 0);
@@ -287,7 +286,8 @@ __device__ __forceinline__ void prefetch_output(const xm_decode &job, unsigned r
 }
 
 /* A warp's residues for its next few rows, on their way to shared memory. Two lanes copy the 32
- * bytes of a plane, and plane 4t + j lands at place 4j + t, so that lanes read different banks. */
+ * bytes of a plane, and plane 4t + j lands at place 4j + t, so that lanes read different banks.
+ * Past the last plane any bytes will do: their weights are zero. */
 template <unsigned STEPS> class row_queue
 {
   public:
@@ -354,6 +354,7 @@ __global__ void __launch_bounds__(THREADS, STEPS == 1 ? 4 : 3)
     __shared__ typename row_queue<STEPS>::storage queued[WARPS];
     __shared__ uint2 factors[4 * CHUNKS];
     exchange &own = exchanges[threadIdx.x / WARP];
+    await_predecessor();
 
     unsigned warp = blockIdx.x * WARPS + threadIdx.x / WARP, lane = threadIdx.x % WARP;
     unsigned top = warp / across * height, col = warp % across * WARP;
@@ -395,69 +396,111 @@ __global__ void __launch_bounds__(THREADS, STEPS == 1 ? 4 : 3)
     }
 }
 
-/* For any number of inputs. Up to 16 STEPS of them stay in registers while the table goes by. More
- * are read again for each CHUNKS chunks. They pass by the first-level cache, which the table needs.
+/* A piece of the table in shared memory. The padding keeps the lanes of a load in different banks.
  */
+template <unsigned STEPS, unsigned CHUNKS> struct table_piece {
+    static_assert(STEPS % 2 == 0 && 4 * CHUNKS <= XM_TABLE_SLACK);
+    uint4 words[4 * CHUNKS][4 * STEPS + 4];
+
+    /* The whole block starts to copy it. */
+    __device__ void request(const xm_decode_table &table, unsigned first_row, unsigned first_step)
+    {
+        const uint4 *from = reinterpret_cast<const uint4 *>(table.weights);
+#pragma unroll
+        for (unsigned done = 0; done < 16 * CHUNKS * STEPS; done += THREADS) {
+            const unsigned i = done + threadIdx.x, row = i / (4 * STEPS), word = i % (4 * STEPS);
+            const unsigned at = 4 * first_step + word;
+            if (row < 4 * CHUNKS && at < unsigned(table.words))
+                __pipeline_memcpy_async(&words[row][word],
+                                        from + (first_row + row) * table.words + at, sizeof *from);
+        }
+        __pipeline_commit();
+    }
+
+    __device__ uint2 weights(unsigned chunk, unsigned step) const
+    {
+        const unsigned g = threadIdx.x % WARP / 4, t = threadIdx.x % 4;
+        return reinterpret_cast<const uint2 *>(&words[4 * chunk + g / 2][4 * step + t])[g % 2];
+    }
+};
+
+/* The lane's residues for some steps. Past the last plane they are zero, so any weights will do. */
+template <unsigned STEPS>
+__device__ __forceinline__ void load_steps(entry_words (&x)[STEPS], const xm_decode &job,
+                                           const uint8_t *residues, unsigned first_step)
+{
+    const unsigned plane = STEP_PLANES * first_step + threadIdx.x % 4 * 4;
+    const uint8_t *from = residues + plane * job.in.plane_stride;
+    const int left = int(unsigned(job.table.inputs) - plane);
+#pragma unroll
+    for (int i = 0; i < int(4 * STEPS); i++) {
+        const uint32_t *word = reinterpret_cast<const uint32_t *>(from);
+        x[i / 4][i % 4] = i / 4 * int(STEP_PLANES) + i % 4 < left ? __ldg(word) : 0;
+        from += (i % 4 < 3 ? 1 : STEP_PLANES - 3) * job.in.plane_stride;
+    }
+#pragma unroll
+    for (entry_words &four : x)
+        transpose_bytes(four);
+}
+
+/* For any number of inputs, while the table goes by in pieces. With one chunk in a piece, all the
+ * residues stay in registers. With more, they are read again for each CHUNKS chunks. */
 template <unsigned STEPS, unsigned CHUNKS, bool MODULAR, bool UPDATES>
 __global__ void __launch_bounds__(THREADS, STEPS + 4 * CHUNKS <= 10 ? 3 : 2)
-    decode_wide(const __grid_constant__ xm_decode job, unsigned across, unsigned)
+    decode_wide(const __grid_constant__ xm_decode job, unsigned across)
 {
-    static_assert(4 * CHUNKS <= XM_TABLE_SLACK);
+    constexpr bool HELD = CHUNKS == 1;
+    using two_columns = std::conditional_t<HELD && STEP_PLANES * STEPS <= 256, int32_t, int64_t>;
     __shared__ exchange exchanges[WARPS];
+    __shared__ table_piece<STEPS, CHUNKS> pieces[2];
     exchange &own = exchanges[threadIdx.x / WARP];
-    unsigned warp = blockIdx.x * WARPS + threadIdx.x / WARP, lane = threadIdx.x % WARP;
-    unsigned row = warp / across, col = warp % across * WARP;
-    if (row >= job.out.rows || (job.lower && col > row))
-        return;
-    if (UPDATES)
+    pieces[0].request(job.table, 0, 0);
+
+    const unsigned warp = blockIdx.x * WARPS + threadIdx.x / WARP, lane = threadIdx.x % WARP;
+    const unsigned row = warp / across, col = warp % across * WARP;
+    const bool has_work = row < job.out.rows && !(job.lower && col > row);
+    const unsigned steps = HELD ? STEPS : unsigned(job.table.words) / 4;
+    const unsigned table_rows = XM_ROW_LIMBS + unsigned(job.out.width);
+    const uint8_t *residues = static_cast<uint8_t *>(job.in.data) +
+                              (has_work ? input_at(job, row, col + lane / 4 * 4) : 0);
+    if (UPDATES && has_work)
         prefetch_output(job, row, col);
-
-    const uint8_t *residues =
-        static_cast<uint8_t *>(job.in.data) + input_at(job, row, col + lane / 4 * 4);
-    unsigned words = unsigned(job.table.words), table_rows = XM_ROW_LIMBS + unsigned(job.out.width);
     entry_words x[STEPS];
-    auto load = [&](unsigned first_step) {
-        const unsigned plane = STEP_PLANES * first_step + lane % 4 * 4;
-        const uint8_t *from = residues + plane * job.in.plane_stride;
-        const int left = int(unsigned(job.table.inputs) - plane);
-#pragma unroll
-        for (int i = 0; i < int(4 * STEPS); i++) {
-            const uint32_t *word = reinterpret_cast<const uint32_t *>(from);
-            x[i / 4][i % 4] = i / 4 * int(STEP_PLANES) + i % 4 < left ? __ldcg(word) : 0;
-            from += (i % 4 < 3 ? 1 : STEP_PLANES - 3) * job.in.plane_stride;
-        }
-#pragma unroll
-        for (entry_words &four : x)
-            transpose_bytes(four);
-    };
-    if (CHUNKS == 1)
-        load(0);
+    if (HELD)
+        load_steps(x, job, residues, 0);
 
-    entry<MODULAR, UPDATES> e = {job, output_at(job, row, col + lane), col + lane < job.out.cols};
-    for (unsigned first = 0; first < table_rows; first += 4 * CHUNKS) {
-        const uint2 *weights = first_weights(job.table) + 2 * first * words;
+    entry<MODULAR, UPDATES> e = {job, output_at(job, row, col + lane),
+                                 has_work && col + lane < job.out.cols};
+    for (unsigned first = 0, turn = 0; first < table_rows; first += 4 * CHUNKS) {
         columns d[CHUNKS] = {};
         e.expect(first);
-        for (unsigned done = 0; done < (CHUNKS == 1 ? 1 : words / 4); done += STEPS) {
-            if (CHUNKS > 1)
-                load(done);
+        for (unsigned done = 0; done < steps; done += STEPS, turn ^= 1) {
+            if (!HELD)
+                load_steps(x, job, residues, done);
+            __pipeline_wait_prior(0);
+            __syncthreads();
+            if (done + STEPS < steps)
+                pieces[turn ^ 1].request(job.table, first, done + STEPS);
+            else if (first + 4 * CHUNKS < table_rows)
+                pieces[turn ^ 1].request(job.table, first + 4 * CHUNKS, 0);
 #pragma unroll
-            for (unsigned step = 0; step < STEPS; step++) {
-                for (unsigned c = 0; c < CHUNKS; c++) {
-                    const uint2 *next = weights + 8 * (c * words + done + step);
-                    multiply_step(d[c], x[step], done + step < words / 4 ? __ldg(next) : uint2{});
-                }
-            }
+            for (unsigned i = 0; i < STEPS * CHUNKS && has_work; i++)
+                multiply_step(d[i % CHUNKS], x[i / CHUNKS],
+                              pieces[turn].weights(i % CHUNKS, i / CHUNKS));
         }
 #pragma unroll
-        for (unsigned c = 0; c < CHUNKS && first + 4 * c < table_rows; c++) {
+        for (unsigned c = 0; c < CHUNKS && first + 4 * c < table_rows && has_work; c++) {
             if (c > 0)
                 e.expect(first + 4 * c);
-            own.put<std::conditional_t<CHUNKS == 1 && STEPS <= 16, int32_t, int64_t>>(d[c]);
+            uint2 factors[4];
+            for (unsigned i = 0; i < 4; i++)
+                factors[i] = factors_of<MODULAR>(job, min(first + 4 * c + i, table_rows - 1));
+            own.put<two_columns>(d[c]);
+            const int64_t sums[4] = {own.get(0), own.get(1), own.get(2), own.get(3)};
 #pragma unroll
             for (unsigned i = 0; i < 4; i++)
                 if (unsigned r = first + 4 * c + i; r < table_rows)
-                    e.take(r, i, own.get(i), factors_of<MODULAR>(job, r));
+                    e.take(r, i, sums[i], factors[i]);
         }
     }
     e.finish();
@@ -472,21 +515,23 @@ template <bool MODULAR, bool UPDATES>
 exm_status decode_residues(const call &cuda, const xm_decode &job)
 {
     constexpr size_t MOST_STEPS = 3, ENOUGH_WARPS = 8192, STEPS_FOR_A_WARP = 32;
-    size_t across = xm_div_up(job.out.cols, WARP), steps = job.table.words / 4;
-    bool narrow = steps <= MOST_STEPS && XM_ROW_LIMBS + job.out.width <= 4 * (steps + 1);
-    size_t height = narrow ? xm_min(xm_div_up(job.members * job.out.rows * across, ENOUGH_WARPS),
-                                    STEPS_FOR_A_WARP / steps)
-                           : 1;
-    auto kernel = narrow && steps == 1   ? decode_narrow<1, MODULAR, UPDATES>
-                  : narrow && steps == 2 ? decode_narrow<2, MODULAR, UPDATES>
-                  : narrow               ? decode_narrow<3, MODULAR, UPDATES>
-                  : steps <= 6           ? decode_wide<6, 1, MODULAR, UPDATES>
-                  : steps <= 12          ? decode_wide<12, 1, MODULAR, UPDATES>
-                  : steps <= 20          ? decode_wide<20, 1, MODULAR, UPDATES>
-                                         : decode_wide<6, 4, MODULAR, UPDATES>;
-    return cuda.launch("decoding", kernel,
-                       grid_for(job, xm_div_up(job.out.rows, height) * across, WARPS), THREADS, job,
-                       unsigned(across), unsigned(height));
+    const size_t across = xm_div_up(job.out.cols, WARP), steps = job.table.words / 4;
+    if (steps > MOST_STEPS || XM_ROW_LIMBS + job.out.width > 4 * (steps + 1)) {
+        auto kernel = steps <= 6    ? decode_wide<6, 1, MODULAR, UPDATES>
+                      : steps <= 12 ? decode_wide<12, 1, MODULAR, UPDATES>
+                      : steps <= 20 ? decode_wide<20, 1, MODULAR, UPDATES>
+                                    : decode_wide<6, 4, MODULAR, UPDATES>;
+        return cuda.launch("decoding", kernel, grid_for(job, job.out.rows * across, WARPS), THREADS,
+                           job, unsigned(across));
+    }
+    auto kernel = steps == 1   ? decode_narrow<1, MODULAR, UPDATES>
+                  : steps == 2 ? decode_narrow<2, MODULAR, UPDATES>
+                               : decode_narrow<3, MODULAR, UPDATES>;
+    const size_t height = xm_min(xm_div_up(job.members * job.out.rows * across, ENOUGH_WARPS),
+                                 STEPS_FOR_A_WARP / steps);
+    return cuda.chain("decoding", kernel,
+                      grid_for(job, xm_div_up(job.out.rows, height) * across, WARPS), THREADS, job,
+                      unsigned(across), unsigned(height));
 }
 
 } // namespace

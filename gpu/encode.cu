@@ -293,6 +293,7 @@ __global__ void __launch_bounds__(THREADS, STEPS == 1 ? 3 : 2)
     using block_tile = narrow_tile<BY_COLUMNS, STEPS>;
     __shared__ typename block_tile::storage staged;
     block_tile t(job, aligned);
+    await_predecessor();
     t.request(staged, 0);
     for (bool more = true; more;) {
         block_tile::receive(staged, job, 0);
@@ -443,11 +444,11 @@ __global__ void __launch_bounds__(THREADS, 2)
 
 constexpr size_t ENOUGH_BLOCKS = 1024;
 
-template <bool BY_COLUMNS, typename Kernel, typename... Rest>
-exm_status launch(const call &cuda, const xm_encode &job, Kernel kernel, dim3 grid, Rest... rest)
+template <bool BY_COLUMNS>
+exm_status launch(const call &cuda, const xm_encode &job, void (*kernel)(xm_encode, bool),
+                  dim3 grid)
 {
-    bool aligned = BY_COLUMNS || is_aligned(job.in, 4);
-    return cuda.launch("encoding", kernel, grid, THREADS, job, aligned, rest...);
+    return cuda.launch("encoding", kernel, grid, THREADS, job, is_aligned(job.in, 4));
 }
 
 template <bool BY_COLUMNS, unsigned STEPS>
@@ -459,8 +460,8 @@ exm_status launch_narrow(const call &cuda, const xm_encode &job)
     const dim3 all = block_tile::grid(job);
     const size_t each = xm_min(xm_div_up(size_t(all.x) * all.z, 2 * ENOUGH_BLOCKS), MOST_TILES);
     const size_t stride = xm_round_up(xm_div_up(lines, each), XM_LINE_UNIT);
-    return launch<BY_COLUMNS>(cuda, job, encode_narrow<BY_COLUMNS, STEPS>,
-                              block_tile::grid(job, stride), stride);
+    return cuda.chain("encoding", encode_narrow<BY_COLUMNS, STEPS>, block_tile::grid(job, stride),
+                      THREADS, job, is_aligned(job.in, 4), stride);
 }
 
 template <bool BY_COLUMNS, unsigned PARTS>

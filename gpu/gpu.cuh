@@ -76,15 +76,15 @@ class call
         return check(cudaLaunchKernelEx(&config, kernel, arguments...), what);
     }
 
-    /* For a short kernel that starts with await_predecessor. Its blocks are placed while the kernel
+    /* For a kernel that starts with await_predecessor. Its blocks are placed while the kernel
      * before it still runs, which hides the microsecond or two between them. */
-    template <typename... Parameters, typename... Arguments>
+    template <size_t SHARED_BYTES = 0, typename... Parameters, typename... Arguments>
     exm_status chain(const char *what, void (*kernel)(Parameters...), dim3 grid, dim3 block,
                      const Arguments &...arguments) const
     {
         cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
         early.val.programmaticStreamSerializationAllowed = 1;
-        cudaLaunchConfig_t config = {grid, block, 0, g.work, &early, g.chains_kernels};
+        cudaLaunchConfig_t config = {grid, block, SHARED_BYTES, g.work, &early, g.chains_kernels};
         return check(cudaLaunchKernelEx(&config, kernel, arguments...), what);
     }
 
@@ -99,8 +99,8 @@ class call
 };
 
 /* Waits until the kernel before has ended and its writes can be seen, and lets the next be placed.
- * Every thread does this before it touches memory. Such a kernel must not use __ldg, since its
- * operands may change after it has started. */
+ * Every thread does this before it touches memory. Such a kernel uses __ldg only on tables, since
+ * its operands may change after it has started. */
 __device__ __forceinline__ void await_predecessor()
 {
 #if __CUDA_ARCH__ >= 900

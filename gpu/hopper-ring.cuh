@@ -155,6 +155,7 @@ __device__ __forceinline__ void run_ring(const Copy &copy, const Multiply &multi
     }
     __syncwarp();
     ptx::cluster_sync();
+    await_predecessor();
 
     /* Neither block leaves while the other may still signal its barriers. */
     if (threadIdx.x < WARPGROUP) {
@@ -197,9 +198,8 @@ exm_status launch(const call &cuda, Kernel kernel, const Job &job, const schedul
                   const CUtensorMap &left, const CUtensorMap &right)
 {
     unsigned blocks = CLUSTER * min(plan.items, unsigned(cuda.g.hopper_clusters));
-    cudaLaunchConfig_t config = {blocks, THREADS, SHARED_BYTES, cuda.g.work, nullptr, 0};
-    return cuda.check(cudaLaunchKernelEx(&config, kernel, job, plan, left, right),
-                      "plane products");
+    return cuda.chain<SHARED_BYTES>("plane products", kernel, blocks, THREADS, job, plan, left,
+                                    right);
 }
 
 } // namespace xm::hopper
