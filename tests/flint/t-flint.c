@@ -365,8 +365,8 @@ static void rows_of_wide_entries(void)
     static const slong rows[] = {7, 8, 15, 16, 300}, widths[] = {256, 257, 1000, 17000};
     EACH_CASE (i, 2 * COUNT(rows) * COUNT(widths)) {
         const family *f = &(family){FMPZ, NULL, {i % 2 ? 70 : 5, 0, true}};
-        specimen *a = random_matrix(f, rows[i / 2 % COUNT(rows)], 5);
-        specimen_fill(KEEP(specimen_window(a, 3, 0, 1, 5)),
+        specimen *a = random_matrix(f, rows[i / 2 % COUNT(rows)], 15);
+        specimen_fill(KEEP(specimen_window(a, 3, 0, 1, 15)),
                       (entry_size){.bits = widths[i / 2 / COUNT(rows)]}, fresh_seed());
         expect_round_trip(a, a);
     }

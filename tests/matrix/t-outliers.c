@@ -301,16 +301,20 @@ static void one_enormous_entry_does_not_widen_the_rest(void)
     }
 }
 
-/* One entry in 16 may be an outlier, or one in 8 from 64 times 256 bits on. */
+/* One entry in 16 may be an outlier, or one in 8 from 64 times 256 bits and 100 entries on. */
 static void vast_outliers_may_be_more(void)
 {
-    static const size_t cases[][3] = {{16, 16383, 4}, {15, 16383, 0}, {8, 16384, 4}, {7, 16384, 0}};
+    static const struct {
+        size_t rows, cols, bits;
+        bool are_apart;
+    } cases[] = {{16, 10, 16383, true}, {15, 10, 16383, false}, {8, 16, 16384, true},
+                 {7, 16, 16384, false}, {10, 10, 16384, true},  {9, 11, 16384, false}};
     EACH_CASE (i, COUNT(cases)) {
-        dense *x = dense_uniform(cases[i][0], 4, NARROW);
-        EACH (col, 4)
-            mpz_set(entry(x, 2, col), power_of_two(cases[i][1] - 2, (long)col));
+        dense *x = dense_uniform(cases[i].rows, cases[i].cols, NARROW);
+        EACH (col, x->cols)
+            mpz_set(entry(x, 2, col), power_of_two(cases[i].bits - 2, (long)col));
         exm_mat *a = upload(context("cpu"), x);
-        EXPECT_SIZE(xm_mat_outliers(a)->count, cases[i][2]);
+        EXPECT_SIZE(xm_mat_outliers(a)->count, cases[i].are_apart ? x->cols : 0);
         EXPECT_MATRIX(a, x);
     }
 }

@@ -4,9 +4,9 @@
 #include "kernel/convert.h"
 
 /* Outliers pay when they are at most one entry in RARITY, and the widest has EXCESS times the bits
- * of the planes. They may be twice as many if it has VAST_EXCESS times the bits of any narrow
- * planes. Each takes about OVERHEAD bytes besides its limbs. */
-enum { RARITY = 16, EXCESS = 4, VAST_EXCESS = 64, OVERHEAD = 128 };
+ * of the planes. Among MANY entries they may be twice as common, if it has VAST_EXCESS times the
+ * bits of any narrow planes. Each takes about OVERHEAD bytes besides its limbs. */
+enum { RARITY = 16, EXCESS = 4, MANY = 100, VAST_EXCESS = 64, OVERHEAD = 128 };
 
 static size_t entries_of(const exm_mat *m)
 {
@@ -15,7 +15,8 @@ static size_t entries_of(const exm_mat *m)
 
 bool xm_outliers_pay(size_t count, size_t entries, size_t widest, size_t plane_bits)
 {
-    bool is_vast = widest >= VAST_EXCESS * xm_max(plane_bits, XM_NO_OUTLIER_BITS);
+    bool is_vast =
+        entries >= MANY && widest >= VAST_EXCESS * xm_max(plane_bits, XM_NO_OUTLIER_BITS);
     return count <= xm_max(1, entries / RARITY) << is_vast && count < entries &&
            widest >= EXCESS * plane_bits;
 }
