@@ -547,12 +547,13 @@ static void the_first_columns(void)
     }
 }
 
-/* With up to 8 columns and over 16 rows, or up to 8 rows and twice 8 more columns, a row that adds
+/* With up to 8 columns and over 16 rows, or up to 8 rows and many more columns, a row that adds
  * nothing is only checked. The pivots lie anywhere, so that the check also fails anywhere. */
 static void slender_matrices(void)
 {
     static const size_t shapes[][2] = {{16, 4}, {17, 4}, {40, 1}, {40, 8}, {40, 9},
-                                       {4, 23}, {4, 24}, {1, 40}, {8, 40}, {9, 40}};
+                                       {4, 23}, {4, 24}, {4, 95}, {4, 96}, {8, 128},
+                                       {1, 40}, {8, 40}, {9, 40}};
     enum { PRIMES = 12 };
     EACH_CASE (i, PRIMES * COUNT(shapes)) {
         size_t m = shapes[i / PRIMES][0], n = shapes[i / PRIMES][1];

@@ -584,6 +584,8 @@ static void a_row_of_unlucky_outliers(void)
         EACH (col, a->cols)
             mpz_mul(entry(a, 0, col), entry(a, 0, col), scale);
         check_operations(context("cpu"), integer_system(a, consistent_with(a, 1)));
+        a = dense_transpose(a);
+        check_operations(context("cpu"), integer_system(a, consistent_with(a, 1)));
     }
 }
 

@@ -221,11 +221,13 @@ static double dense_time(const elimination *e, size_t rows, rates each)
     return each.term * terms + each.entry * (m * n + r * wanted);
 }
 
-static double time_of_blocks(const elimination *e)
+/* If so many rows are eliminated, and the others only copied. */
+static double time_of_blocks(const elimination *e, size_t rows)
 {
     const double planning = 3000;
+    double copying = e->costs.by_blocks.entry * (double)((e->rows - rows) * e->width);
     return planning + e->costs.block_row * (double)xm_min(e->rows, e->pivot_cols) +
-           xm_pool_shared_time(e->ctx->pool, dense_time(e, e->rows, e->costs.by_blocks));
+           xm_pool_shared_time(e->ctx->pool, copying + dense_time(e, rows, e->costs.by_blocks));
 }
 
 /* Whether a quarter of a few entries are nonzero, so that the rest will soon fill in. */
@@ -271,7 +273,8 @@ static exm_status rank_of_first(size_t *rank, elimination e, size_t cols)
 }
 
 /* A few columns often give the answer, at a small part of the cost: a square matrix is singular if
- * they are dependent, and the pivots of a flat one are known if they all lie there. */
+ * they are dependent, and the pivots of a flat one are known if they all lie there. For other
+ * goals than the rank, those of a long one still tell which method suits it. */
 static exm_status try_first_columns(xm_classical *job, elimination *e)
 {
     enum { FEWEST = 4, MOST = 36, SURPLUS = 8 };
@@ -282,7 +285,9 @@ static exm_status try_first_columns(xm_classical *job, elimination *e)
         job->done = job->rank < cols;
     }
     bool wants_rank = job->goal == XM_FOR_RANK;
-    if (m <= (wants_rank ? MOST : SLENDER) && 2 * (m + SURPLUS) <= n && !job->b) {
+    size_t most_rows = wants_rank ? MOST : SLENDER,
+           least_cols = (wants_rank ? 2 : 8) * (m + SURPLUS);
+    if (m <= most_rows && n >= least_cols && !job->b) {
         XM_TRY(rank_of_first(&job->rank, *e, m + SURPLUS));
         job->done = wants_rank && job->rank == m;
         e->looks_deficient = job->rank < m;
@@ -296,7 +301,8 @@ static bool is_slender(const elimination *e)
 {
     const xm_planes *a = &e->parts[0].planes;
     bool is_thin = a->cols <= SLENDER && a->rows > 2 * SLENDER;
-    bool is_flat = a->rows <= SLENDER && e->looks_deficient;
+    bool is_flat =
+        a->rows <= SLENDER && bits_of_modulus(e->job) <= 64 && e->looks_deficient && looks_dense(e);
     return (is_thin || is_flat) && e->width == a->cols && e->parts[0].outliers->count == 0 &&
            (a->width == 1 || (a->width > 1 && !e->job->prime)) &&
            e->costs.zero * (double)(a->rows * a->cols) <= e->budget;
@@ -308,11 +314,12 @@ static exm_status try_all_columns(xm_classical *job, elimination *e)
     e->width = a->cols + (job->goal == XM_FOR_INVERSE ? a->cols : job->b ? job->b->cols : 0);
     if (xm_size_mul(xm_min(a->rows, a->cols), e->width) > MOST_ENTRIES)
         return EXM_OK;
-    e->budget = e->ctx->overrides.elimination == XM_CLASSICALLY ? INFINITY : time_of_blocks(e);
+    size_t needed = xm_min(e->rows, e->width); /* of the rows, at full rank */
+    e->budget = time_of_blocks(e, e->rows);
     e->is_slender = is_slender(e);
-    if (e->is_slender) {
+    if (e->is_slender || e->ctx->overrides.elimination == XM_CLASSICALLY) {
         e->budget = INFINITY;
-    } else if (dense_time(e, xm_min(e->rows, e->width), e->costs.own) > e->budget) {
+    } else if (dense_time(e, needed, e->costs.own) > time_of_blocks(e, needed)) {
         if (looks_dense(e))
             return EXM_OK;
         e->budget /= 3; /* since it may fill in, and PLUQ gains on its estimate as it grows */

@@ -111,7 +111,6 @@ XM_INLINE bool limb_invert(limb_residue *inverse, const limb_modulus *mod, const
     return is_unit;
 }
 
-#define limb_add(sum, mod, x) limb_add_product(sum, mod, x, &(limb_residue){1})
 #define limb_is_empty(sum) (*(sum) == 0)
 #define limb_set_one(x) (*(x) = 1)
 #define limb_negate(x, mod) (*(x) = *(x) ? (uint32_t)(mod)->limb.n - *(x) : 0)
@@ -179,7 +178,6 @@ XM_INLINE bool word_vanishes(const word_sum *sum, const word_modulus *mod)
 }
 
 #define word_add_product(sum, mod, x, y) xm_word_sum_add(sum, *(x), *(y))
-#define word_add(sum, mod, x) xm_word_sum_add(sum, *(x), 1)
 #define word_invert(inverse, mod, x) xm_word_inverse(inverse, *(x), (mod)->word.n)
 #define word_is_empty(sum) (((sum)->low | (sum)->carries) == 0)
 #define word_set_one(x) (*(x) = 1)
@@ -250,7 +248,6 @@ static inline bool wide_invert(mpz_ptr inverse, const wide_modulus *mod, mpz_src
 #define wide_load(sum, mod, p, at) xm_entry_get_mpz(sum, p, at)
 #define wide_vanishes(sum, mod) mpz_divisible_p(sum, (mod)->ring->n)
 #define wide_add_product(sum, mod, x, y) mpz_addmul(sum, x, y)
-#define wide_add(sum, mod, x) mpz_add(sum, sum, x)
 #define wide_is_empty(sum) (mpz_sgn(sum) == 0)
 #define wide_set_one(x) mpz_set_ui(x, 1)
 #define wide_negate(x, mod) mpz_neg(x, x)

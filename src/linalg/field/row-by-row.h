@@ -30,9 +30,8 @@ XM_INLINE void TYPED(add_multiple)(TYPED(rows) * r, const TYPED(residue) * facto
     (void)mod;
 }
 
-/* Takes the row in hand, of so many columns, and keeps its nonzero entries. They are multiplied by
- * the unit, unless that is NULL. */
-XM_INLINE kept_row TYPED(keep)(TYPED(rows) * r, size_t width, const TYPED(residue) * unit)
+/* Takes the row in hand, of so many columns, and keeps its nonzero entries. */
+XM_INLINE kept_row TYPED(keep)(TYPED(rows) * r, size_t width)
 {
     const TYPED(modulus) mod = r->mod;
     TYPED(residue) *restrict values = r->values + r->used;
@@ -42,10 +41,7 @@ XM_INLINE kept_row TYPED(keep)(TYPED(rows) * r, size_t width, const TYPED(residu
         TYPED(init)(r->values + r->made);
     size_t count = 0;
     for (size_t j = 0; j < width; j++) {
-        if (TYPED(is_empty)(sums + j))
-            continue;
-        if (unit ? TYPED(take_times)(values + count, &mod, sums + j, unit)
-                 : TYPED(take)(values + count, &mod, sums + j))
+        if (!TYPED(is_empty)(sums + j) && TYPED(take)(values + count, &mod, sums + j))
             cols[count++] = (uint32_t)j;
     }
     if (count == 0)
@@ -89,7 +85,7 @@ XM_INLINE double TYPED(add_row)(TYPED(rows) * r, size_t index)
             TYPED(weight)(&r->mod, &r->factor) * (own.entry + own.term * (double)e->kept[k].count);
     }
 
-    kept_row row = TYPED(keep)(r, e->width, NULL);
+    kept_row row = TYPED(keep)(r, e->width);
     if (row.count > 0)
         time += TYPED(weight)(&r->mod, r->values + row.start) * own.entry * (double)row.count;
     if (row.count == 0 || e->cols[row.start] >= e->pivot_cols) {
@@ -165,6 +161,8 @@ static size_t TYPED(next_row)(TYPED(rows) * r, size_t row)
     elimination *e = r->e;
     if (e->rank > 0 && e->pivot_rows[e->rank - 1] == row)
         TYPED(tabulate)(r);
+    if (e->rank > row && e->rows > e->width) /* a thin A may yet have full rank */
+        return row + 1;
     copy_order(e->spare, e->pivots, e->rank, e->width);
     switch (e->rank) { /* A constant rank keeps the factors in registers. */
     case 1:
@@ -187,12 +185,14 @@ XM_INLINE void TYPED(substitute_row)(TYPED(rows) * r, const output *out, size_t 
     const uint32_t *cols = e->cols;
     for (size_t t = e->kept[k].start, end = t + e->kept[k].count; t < end; t++) {
         size_t slot = slots[cols[t]];
-        if (slot < wanted)
-            TYPED(add)(r->sums + slot, &r->mod, r->values + t);
-        else if (slot != XM_NO_INDEX && slot - wanted > k)
+        if (slot < wanted) {
+            TYPED(add_product)(r->sums + slot, &r->mod, r->values + t, r->scales + k);
+        } else if (slot != XM_NO_INDEX && slot - wanted > k) {
+            TYPED(multiply)(r->values + t, &r->mod, r->scales + k);
             TYPED(add_multiple)(r, r->values + t, e->kept[slot - wanted]);
+        }
     }
-    e->kept[k] = TYPED(keep)(r, wanted, r->scales + k);
+    e->kept[k] = TYPED(keep)(r, wanted);
 }
 
 /* Writes such a row where it belongs. */

@@ -300,16 +300,19 @@ static size_t growth_of(const xm_solver_problem *problem, size_t rank)
 
 bool xm_exactly_beats_prime(const exm_mat *a, xm_solver_problem problem, xm_profile_goal goal)
 {
+    exm_ctx *ctx = a->ctx;
     size_t r = xm_min(a->rows, a->cols), growth = growth_of(&problem, r);
-    double time = xm_fraction_free_time(a->ctx, a->rows, a->cols + problem.k, r, (double)growth);
+    double time = xm_fraction_free_time(ctx, a->rows, a->cols + problem.k, r, (double)growth);
     problem.n = r, problem.has_prime = true;
     problem.k += goal == XM_ECHELON_FORM ? a->cols - r : 0;
-    if (time < PIVOTS_TIME || (goal != XM_DETERMINANT && problem.k == 0))
-        return time < PIVOTS_TIME;
+    if (goal != XM_DETERMINANT && problem.k == 0) /* the prime has the answer, and needs no block */
+        return time < PIVOTS_TIME / 3;
+    if (time < PIVOTS_TIME)
+        return true;
     problem.bounds = (xm_bounds){r * growth, problem.k ? r * growth + problem.b_bits : 0, growth,
                                  problem.b_bits};
-    double in_block = xm_fraction_free_time(a->ctx, r, r + problem.k, r, (double)growth);
-    return time - in_block < PIVOTS_TIME && prefers_fraction_free(a->ctx, &problem);
+    double in_block = xm_fraction_free_time(ctx, r, r + problem.k, r, (double)growth);
+    return time - in_block < PIVOTS_TIME && prefers_fraction_free(ctx, &problem);
 }
 
 /* A certificate for a whole kernel works on every limb of A. A large A is neither fetched from a

@@ -168,12 +168,13 @@ static size_t leading_slot(const elimination *g)
 }
 
 /* The minors of a dense matrix gain somewhat more bits with each later pivot than with the first
- * few. */
+ * few. Those that gain about one are a sparse matrix's, and often stop growing. */
 static bool grows_too_fast(const elimination *g)
 {
-    enum { FEW = 8, MOST_BITS = 50 };
+    enum { FEW = 8, LEAST_BITS = 12, MOST_BITS = 50 };
     size_t bits = xm_bit_length((uint64_t)g->d) - 1, rank = g->e->likely_rank;
-    return g->e->rank == FEW && rank >= 2 * FEW && bits * rank > MOST_BITS * FEW;
+    return g->e->rank == FEW && rank >= 2 * FEW && bits > LEAST_BITS &&
+           bits * rank > MOST_BITS * FEW;
 }
 
 static exm_status eliminate(bool *done, elimination *g, double nanoseconds)
