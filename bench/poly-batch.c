@@ -1,13 +1,13 @@
-/* Times batches of polynomials beside a loop of FLINT's nmod_poly calls on one thread, as CSV. */
+/* Times batches of polynomials beside a loop of FLINT's nmod_poly calls on one thread, as CSV.
+ *
+ *     exactmat-poly-batch [DEVICE [MODULUS]]
+ */
 #include <stdlib.h>
 
 #include <flint/nmod_poly.h>
 
 #include "bench/must.h"
 #include "bench/timing.h"
-
-#define MODULUS 1152921504606846883U
-#define RING "Z/1152921504606846883[x]"
 
 enum { COEFFICIENTS = 1 << 20 };
 
@@ -60,14 +60,14 @@ static size_t align(nmod_poly_struct *peer, const exm_poly *p, size_t length)
     return changed;
 }
 
-static void measure(exm_ctx *ctx, const exm_ring *ring, size_t length)
+static void measure(exm_ctx *ctx, const exm_ring *ring, ulong modulus, size_t length)
 {
     static const char *const names[] = {"add", "mul", "divrem"};
     size_t count = COEFFICIENTS / length;
     trial t = {.ctx = ctx, .count = count, .peer = flint_malloc(5 * count * sizeof *t.peer)};
     exm_poly **batches[] = {&t.a, &t.b, &t.ab, &t.q, &t.r};
     for (size_t i = 0; i < 5 * count; i++)
-        nmod_poly_init(t.peer + i, MODULUS);
+        nmod_poly_init(t.peer + i, modulus);
     for (size_t i = 0; i < 5; i++)
         must(exm_poly_new(batches[i], ctx, ring, count));
     for (size_t i = 0; i < 2; i++) {
@@ -96,11 +96,14 @@ int main(int argc, char **argv)
 {
     exm_ctx *ctx;
     exm_ring *ring;
+    ulong modulus = argc > 2 ? strtoul(argv[2], NULL, 10) : 1152921504606846883U;
+    char name[32];
+    snprintf(name, sizeof name, "Z/%lu[x]", modulus);
     must(exm_ctx_new(&ctx, argc > 1 ? argv[1] : NULL));
-    must(exm_ring_new(&ring, RING));
+    must(exm_ring_new(&ring, name));
     puts("operation,count,length,seconds,flint,equal");
     for (size_t length = 4; length <= 16384; length *= 4)
-        measure(ctx, ring, length);
+        measure(ctx, ring, modulus, length);
     exm_ring_free(ring);
     exm_ctx_free(ctx);
     return EXIT_SUCCESS;
