@@ -368,11 +368,13 @@ static void reductions(void)
 }
 
 /* The CPU's first step takes a second limb from n > 2^18 on, and a third from n > 2^50. It leaves
- * entries of over 8 limbs to long division if they are as few as here. */
+ * entries of over 8 limbs to long division if they are as few as here. Up to 4 limbs are
+ * reduced in lanes of 32 bits if n < 2^31. */
 static void reductions_mod_a_word(void)
 {
     static const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-    static const size_t widths[] = {3, 8, 18, 32, 33, 50, 62, 63, 64}, limbs[] = {1, 2, 3, 4, 8, 9};
+    static const size_t widths[] = {3, 8, 18, 31, 32, 33, 50, 62, 63, 64};
+    static const size_t limbs[] = {1, 2, 3, 4, 5, 8, 9};
     static const int offsets[] = {-2, -1, 1};
     EACH_CASE (i, COUNT(widths) * COUNT(offsets)) {
         char spec[32];

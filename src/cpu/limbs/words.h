@@ -92,6 +92,9 @@ static void add_mod_word(const void *argument, size_t begin, size_t end, void *s
 
 enum { QUOTIENT_BITS = 45 };
 
+/* The limbs of an entry, up to which the processor overlaps the steps of neighbouring vectors. */
+enum { MOST_SHORT_STEPS = 4 };
+
 /* The centred residue of x = 2^32 high + low, for a signed word and a limb with |x| at most
  * 2^QUOTIENT_BITS n ("word remainder"). Adding `rounder` leaves an integer in a double's low bits.
  */
@@ -116,6 +119,46 @@ XM_INLINE void reduce_vector(const operands *run, uint64_t n, double reciprocal,
                                  reduce_step(high.odd, low >> 32, n, reciprocal)});
 }
 
+/* Shoup's product x w mod n, for any limb x, where w < n < 2^31 and the quotient is
+ * floor(2^32 w / n). It is below 2n at first, which fits a limb. */
+XM_INLINE vec scale_limbs(vec x, uint32_t w, uint32_t quotient, uint32_t n)
+{
+    vec r = x * w - multiply_high(x, quotient) * n;
+    return lesser(r, r - n);
+}
+
+typedef struct {
+    uint32_t n, reciprocal;   /* floor(2^32 / n) */
+    uint32_t radix, quotient; /* 2^32 mod n */
+} short_modulus;
+
+/* Horner's rule in lanes of 32 bits, for 1 < n < 2^31. Each step leaves a sum of two residues. */
+XM_INLINE void reduce_short_vector(const operands *run, short_modulus m, size_t j, size_t count,
+                                   const bool plain)
+{
+    const operands o = parts_of(run, j, count, plain);
+    size_t l = o.a.width - 1;
+    vec top = stored_limbs(&o.a, l);
+    vec r = scale_limbs(top, 1, m.reciprocal, m.n) + (shift_signed(top, 31) & (m.n - m.radix));
+    while (l-- > 0)
+        r = scale_limbs(r, m.radix, m.quotient, m.n) +
+            scale_limbs(stored_limbs(&o.a, l), 1, m.reciprocal, m.n);
+    r = lesser(r, r - m.n) + m.n / 2;
+    set_limbs(&o.c, 0, lesser(r, r - m.n) - m.n / 2);
+}
+
+static void reduce_mod_short(const xm_limb_task *task, uint32_t n, size_t begin, size_t end)
+{
+    const uint64_t base = (uint64_t)1 << 32, radix = base % n;
+    const short_modulus m = {n, (uint32_t)(base / n), (uint32_t)radix,
+                             (uint32_t)(base * radix / n)};
+    for (size_t i = begin; i < end; i++) {
+        operands o = operands_of(&task->map, xm_nth_run(task, i));
+        o.b = o.a;
+        EACH_VECTOR(reduce_short_vector, LANES, o.c.count, are_plain(&o), &o, m);
+    }
+}
+
 /* Horner's rule, which starts from as many limbs as n allows. A step waits long for the one before
  * it, so a whole run takes each in turn. */
 static void reduce_mod_word(const void *argument, size_t begin, size_t end, void *scratch)
@@ -123,6 +166,10 @@ static void reduce_mod_word(const void *argument, size_t begin, size_t end, void
     (void)scratch;
     const xm_limb_task *task = argument;
     uint64_t n = word_modulus(&task->map.modulus);
+    if (n > 1 && n <= INT32_MAX && task->map.a.width <= MOST_SHORT_STEPS) {
+        reduce_mod_short(task, (uint32_t)n, begin, end);
+        return;
+    }
     double reciprocal = 1 / (double)n;
     size_t at_once = (xm_bit_length(n) + QUOTIENT_BITS) / 32;
     for (size_t i = begin; i < end; i++) {
