@@ -389,19 +389,42 @@ static exm_status shift_each(xm_store *c, packing *p, xm_store *a, ptrdiff_t up,
     return run(p, XM_COPY, coeffs, slots_of(&map.c, length, p->slot), none);
 }
 
-static exm_status shift_all(xm_store *c, const packing *p, xm_store *a, ptrdiff_t up)
+/* The end of the run of members that move as far as `first` does. */
+static size_t end_of_run(const size_t *down, size_t first, size_t count)
+{
+    size_t end = down ? first + 1 : count;
+    while (end < count && down[end] == down[first])
+        end++;
+    return end;
+}
+
+static exm_status shift_planes(const packing *p, xm_planes c, xm_planes a, ptrdiff_t up)
 {
     size_t to_row = up > 0 ? (size_t)up : 0, from_row = up < 0 ? (size_t)-up : 0;
-    if (to_row >= c->layout.rows || from_row >= a->layout.rows)
+    if (to_row >= c.rows || from_row >= a.rows)
+        return run(p, XM_COPY, c, none, none);
+    size_t rows = xm_min(c.rows - to_row, a.rows - from_row);
+    if (rows < c.rows)
+        XM_TRY(run(p, XM_COPY, c, none, none));
+    return run(p, XM_COPY, xm_window(&c, to_row, 0, rows, c.cols),
+               xm_window(&a, from_row, 0, rows, c.cols), none);
+}
+
+static exm_status shift_runs(xm_store *c, const packing *p, xm_store *a, ptrdiff_t up,
+                             const size_t *down)
+{
+    if (!down && (up >= (ptrdiff_t)c->layout.rows || -up >= (ptrdiff_t)a->layout.rows))
         return EXM_OK;
-    size_t rows = xm_min(c->layout.rows - to_row, a->layout.rows - from_row);
     xm_planes to, from;
     XM_TRY(xm_store_read(&from, a, p->place));
     XM_TRY(xm_store_allocate(&to, c, p->place, a->bits));
-    if (rows < to.rows)
-        XM_TRY(run(p, XM_COPY, to, none, none));
-    return run(p, XM_COPY, xm_window(&to, to_row, 0, rows, p->count),
-               xm_window(&from, from_row, 0, rows, p->count), none);
+    for (size_t first = 0, end; first < p->count; first = end) {
+        end = end_of_run(down, first, p->count);
+        XM_TRY(shift_planes(p, xm_window(&to, 0, first, to.rows, end - first),
+                            xm_window(&from, 0, first, from.rows, end - first),
+                            down ? up - (ptrdiff_t)down[first] : up));
+    }
+    return EXM_OK;
 }
 
 exm_status xm_batch_shift(xm_store *c, size_t length, xm_store *a, ptrdiff_t up, const size_t *down)
@@ -411,12 +434,17 @@ exm_status xm_batch_shift(xm_store *c, size_t length, xm_store *a, ptrdiff_t up,
     result->loose = true;
     if (xm_store_is_zero(a))
         return finish(&p, c, result, EXM_OK);
-    size_t alike = 0;
-    while (down && alike < p.count && down[alike] == down[0])
-        alike++;
-    if (down && alike < p.count)
-        return finish(&p, c, result, shift_each(result, &p, a, up, down));
-    return finish(&p, c, result, shift_all(result, &p, a, down ? up - (ptrdiff_t)*down : up));
+    size_t runs = 0;
+    for (size_t first = 0; first < p.count; first = end_of_run(down, first, p.count))
+        runs++;
+    if (runs <= 1)
+        return finish(&p, c, result,
+                      shift_runs(result, &p, a, down ? up - (ptrdiff_t)*down : up, NULL));
+
+    /* The host copies runs more quickly than it shifts integers, unless they are short. */
+    if (p.place == XM_HOST && runs * LANES <= p.count)
+        return finish(&p, c, result, shift_runs(result, &p, a, up, down));
+    return finish(&p, c, result, shift_each(result, &p, a, up, down));
 }
 
 static exm_status find_lengths(size_t *lengths, packing *p, xm_store *a)

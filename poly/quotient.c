@@ -169,7 +169,7 @@ static bool words_pay(const division *d, const xm_store *a, const xm_store *b, s
         xm_store_is_zero(a) || xm_store_is_zero(b))
         return false;
     exm_ctx *ctx = a->ctx;
-    double words = xm_word_batch_divide_seconds(a, b, terms);
+    double words = xm_word_batch_divide_seconds(a, b, terms, d->ring);
     if (ctx->overrides.poly_methods)
         return ctx->overrides.poly_methods >> XM_POLY_WORDS & 1 && isfinite(words);
     size_t length = b->layout.rows;

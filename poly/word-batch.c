@@ -5,6 +5,7 @@
 #include "poly/word-batch.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "gemm/costs.h"
 #include "poly/words.h"
@@ -13,6 +14,9 @@ enum { GROUP = 16 }; /* the most members: a cache line of a plane */
 
 /* From so many terms on, a dot product takes half the multiplications ("paired terms"). */
 enum { LEAST_PAIRED = 12 };
+
+/* Residues of 16 bits are multiplied a vector at a time, if both operands have so many terms. */
+enum { SHORTS_IN_VECTOR = 8, LEAST_SHORTS = 12 };
 
 typedef struct {
     xm_planes a, b;
@@ -25,6 +29,7 @@ typedef struct {
     xm_limb_modulus limb; /* the same n if twice the bias fits a word, and else 0 */
     bool sums_fit;        /* twice the bias fits two words */
     bool pairs;           /* a group's words are followed by their sums of pairs */
+    bool shorts;          /* or by their copies in 16 bits */
     const size_t *lengths;
     atomic_bool *defined;
 } word_batch;
@@ -36,12 +41,23 @@ static size_t group_for(const xm_store *a, const xm_store *b)
     return room ? xm_min(GROUP, room - 1) : 0;
 }
 
+/* The copies take half as much scratch again, and so need a group that leaves it free. */
+static bool takes_shorts(const xm_store *a, const xm_store *b, const exm_ring *ring)
+{
+    return xm_ring_is_modular(ring) && ring->bits <= 16 &&
+           xm_min(a->layout.rows, b->layout.rows) >= LEAST_SHORTS &&
+           a->layout.rows + b->layout.rows <= XM_SCRATCH_SIZE / sizeof(int64_t) / GROUP / 2;
+}
+
 /* ---- Times, in nanoseconds for a member ---- */
 
 /* The costs are those of matrices, and a batch was measured to take less. */
-static double schoolbook_time(const xm_store *a, const xm_store *b, double products)
+static double schoolbook_time(const xm_store *a, const xm_store *b, double products,
+                              const exm_ring *ring)
 {
-    const double share = 0.75;
+    const double share = 0.75, share_of_shorts = 0.22;
+    if (takes_shorts(a, b, ring))
+        products *= share_of_shorts;
     const xm_shared_costs *costs = xm_target_at(a->ctx, XM_HOST)->shared;
     bool carries = a->bits + b->bits > 124;
     return share *
@@ -67,10 +83,10 @@ static double packed_time(const xm_store *a, const xm_store *b, size_t slot)
     return slot ? 4 * (m + n) + 1.5 * xm_product_time(m * bits, n * bits) : INFINITY;
 }
 
-static double product_time(const xm_store *a, const xm_store *b, size_t slot)
+static double product_time(const xm_store *a, const xm_store *b, size_t slot, const exm_ring *ring)
 {
     return fmin(packed_time(a, b, slot),
-                schoolbook_time(a, b, (double)a->layout.rows * (double)b->layout.rows));
+                schoolbook_time(a, b, (double)a->layout.rows * (double)b->layout.rows, ring));
 }
 
 /* Whether the coefficients are narrow enough, and the members short enough. */
@@ -91,12 +107,13 @@ static double batch_seconds(const xm_store *a, const xm_store *b, double each)
 
 double xm_word_batch_mul_seconds(const xm_store *a, const xm_store *b, const exm_ring *ring)
 {
-    return batch_seconds(a, b, product_time(a, b, slot_for(a, b, ring)));
+    return batch_seconds(a, b, product_time(a, b, slot_for(a, b, ring), ring));
 }
 
-double xm_word_batch_divide_seconds(const xm_store *a, const xm_store *b, size_t terms)
+double xm_word_batch_divide_seconds(const xm_store *a, const xm_store *b, size_t terms,
+                                    const exm_ring *ring)
 {
-    return batch_seconds(a, b, schoolbook_time(a, b, (double)terms * (double)b->layout.rows));
+    return batch_seconds(a, b, schoolbook_time(a, b, (double)terms * (double)b->layout.rows, ring));
 }
 
 /* ---- Groups ---- */
@@ -119,6 +136,27 @@ XM_INLINE void add_pair(xm_double_word *sums, const int64_t *words, size_t i)
     sums[i] = sums[i - 2] + (xm_double_word)((__int128)words[i - 2] * words[i - 1]);
 }
 
+/* The copies of A or of B, with the indices of their words. Each has zeros in the other's places,
+ * and after the last member, so a dot product may run on to the end of a vector. */
+static int16_t *shorts_of(const word_batch *job, int64_t *words, bool of_b)
+{
+    return (int16_t *)(words + words_in_group(job)) + of_b * words_in_group(job);
+}
+
+/* A quotient is copied as its terms are found, and not its dividend. */
+static void copy_shorts(const word_batch *job, int64_t *words, size_t count)
+{
+    const size_t length = job->a.rows, step = length + job->b.rows;
+    int16_t *x = shorts_of(job, words, false), *y = shorts_of(job, words, true);
+    memset(x, 0, (2 * words_in_group(job) + SHORTS_IN_VECTOR) * sizeof *x);
+    for (size_t start = 0; start < count * step; start += step) {
+        for (size_t i = start; !job->lengths && i < start + length; i++)
+            x[i] = (int16_t)words[i];
+        for (size_t i = start + length; i < start + step; i++)
+            y[i] = (int16_t)words[i];
+    }
+}
+
 /* The second operand of each dot product is B; the first has `bits` bits. */
 static exm_status run(word_batch *job, xm_loop_body *body, xm_store *a, xm_store *b, size_t bits,
                       const exm_ring *ring)
@@ -136,13 +174,14 @@ static exm_status run(word_batch *job, xm_loop_body *body, xm_store *a, xm_store
         if (ring->bits < 32 && job->bias.low >> 63 == 0)
             job->limb = xm_limb_modulus_of(job->mod.n);
         job->sums_fit = job->bias.carries == 0 && job->bias.low >> 127 == 0;
+        job->shorts = !job->slot && takes_shorts(a, b, ring);
         job->pairs = job->sums_fit && !job->limb.n && !job->slot &&
                      xm_min(job->a.rows, job->b.rows) >= 2 * LEAST_PAIRED &&
                      3 * sizeof(int64_t) * words_in_group(job) <= XM_SCRATCH_SIZE;
     }
     return (job->slot ? xm_pool_run_long : xm_pool_run_long_kernel)(
         a->ctx->pool, xm_div_up(job->a.cols, job->group),
-        (double)job->group * product_time(a, b, job->slot), body, job);
+        (double)job->group * product_time(a, b, job->slot, ring), body, job);
 }
 
 /* Returns the number of members from `first` on. */
@@ -155,6 +194,8 @@ static size_t gather_group(int64_t *words, const word_batch *job, size_t first)
         xm_gather_words(words + a.rows - 1 - i, step, &a, i);
     for (size_t i = 0; i < b.rows; i++)
         xm_gather_words(words + a.rows + i, step, &b, i);
+    if (job->shorts)
+        copy_shorts(job, words, count);
     if (job->pairs) {
         xm_double_word *sums = sums_of_pairs(job, words);
         sums[0] = sums[1] = 0;
@@ -226,12 +267,48 @@ carried_dots(uint64_t *restrict results, const word_batch *job, const int64_t *w
         results[e] = xm_word_sum_mod(&sums[e], &job->mod);
 }
 
+/* Compilers know this loop, and have an instruction for it in the narrowest vectors. A byte of x
+ * times y is at most 255 2^15 in magnitude, so 256 such products fit a limb. Residues of 8 bits
+ * need no splitting. */
+XM_INLINE int64_t dot_of_shorts(const int16_t *x, const int16_t *y, size_t vectors,
+                                const bool splits)
+{
+    enum { RUN = 256 / SHORTS_IN_VECTOR };
+    int64_t sum = 0;
+    for (size_t first = 0; first < vectors; first += RUN) {
+        int32_t low = 0, high = 0;
+        size_t terms = xm_min(RUN, vectors - first) * SHORTS_IN_VECTOR;
+#pragma GCC unroll 2
+        for (size_t i = 0; i < terms; i++) {
+            low += (int16_t)(splits ? x[i] & 255 : x[i]) * y[i];
+            high += (int16_t)(splits ? x[i] >> 8 : 0) * y[i];
+        }
+        sum += low + 256 * (int64_t)high;
+        x += terms, y += terms;
+    }
+    return sum;
+}
+
+__attribute__((noinline)) static void short_dots(uint64_t *restrict results, const word_batch *job,
+                                                 int64_t *words, const dots *d)
+{
+    const size_t step = job->a.rows + job->b.rows, vectors = xm_div_up(d->terms, SHORTS_IN_VECTOR);
+    const int16_t *x = shorts_of(job, words, false) + d->x, *y = shorts_of(job, words, true) + d->y;
+    for (size_t e = 0; e < d->members; e++, x += step, y += step) {
+        int64_t sum = job->mod.n > 256 ? dot_of_shorts(x, y, vectors, true)
+                                       : dot_of_shorts(x, y, vectors, false);
+        results[e] = xm_limb_mod((uint64_t)job->bias.low + (uint64_t)sum, &job->limb);
+    }
+}
+
 /* Gives each centred residue plus floor(n/2), which lies in 0..n-1. */
 XM_INLINE void dots_mod(uint64_t *restrict results, const word_batch *job, int64_t *words, dots d)
 {
     const size_t step = job->a.rows + job->b.rows;
     const int64_t *x = words + d.x, *y = words + d.y;
-    if (job->limb.n) {
+    if (job->shorts) {
+        short_dots(results, job, words, &d);
+    } else if (job->limb.n) {
         for (size_t e = 0; e < d.members; e++, x += step, y += step) {
             uint64_t sum = (uint64_t)job->bias.low;
 #pragma GCC unroll 4
@@ -277,6 +354,9 @@ XM_INLINE void store_words(xm_planes c, size_t at, const uint64_t *restrict x, s
     } else if (c.width == 1 && c.limb_size == 4) {
         for (size_t e = 0; e < count; e++)
             ((uint32_t *)c.data)[at + e] = (uint32_t)x[e];
+    } else if (c.limb_size == 1) {
+        for (size_t e = 0; e < count; e++)
+            ((uint8_t *)c.data)[at + e] = (uint8_t)x[e];
     } else {
         for (size_t e = 0; e < count; e++)
             xm_set_signed_word(&c, at + e, (int64_t)x[e]);
@@ -366,7 +446,7 @@ static void multiply_packed_groups(const void *argument, size_t begin, size_t en
 exm_status xm_word_batch_mul(const xm_planes *c, xm_store *a, xm_store *b, const exm_ring *ring)
 {
     size_t slot = slot_for(a, b, ring);
-    if (packed_time(a, b, slot) > product_time(a, b, slot))
+    if (packed_time(a, b, slot) > product_time(a, b, slot, ring))
         return run(&(word_batch){.c = *c}, multiply_groups, a, b, a->bits, ring);
     return run(&(word_batch){.c = *c, .slot = slot}, multiply_packed_groups, a, b, a->bits, ring);
 }
@@ -437,6 +517,8 @@ XM_INLINE void divide_step(const word_batch *job, int64_t *words, alike m, size_
     store_words(job->c, xm_at(&job->c, power - degree, m.index), x, m.count);
     for (size_t e = 0, at = m.start + i; e < m.count; e++, at += step) {
         words[at] = (int64_t)x[e];
+        if (job->shorts)
+            shorts_of(job, words, false)[at] = (int16_t)x[e];
         if (job->pairs && i > 0 && i + 1 < length)
             add_pair(sums_of_pairs(job, words), words, at + 1);
     }

@@ -14,7 +14,8 @@ static inline bool xm_word_batch_reduces(const exm_ring *ring)
 /* Of a product, and of a division whose quotients have so many terms. They are infinite if the
  * coefficients are too wide or the members too long, and then the next two must not be called. */
 double xm_word_batch_mul_seconds(const xm_store *a, const xm_store *b, const exm_ring *ring);
-double xm_word_batch_divide_seconds(const xm_store *a, const xm_store *b, size_t terms);
+double xm_word_batch_divide_seconds(const xm_store *a, const xm_store *b, size_t terms,
+                                    const exm_ring *ring);
 
 /* C = A B, in the ring if that reduces, and else over Z in at most six limbs. */
 exm_status xm_word_batch_mul(const xm_planes *c, xm_store *a, xm_store *b, const exm_ring *ring);

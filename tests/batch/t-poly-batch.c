@@ -282,6 +282,41 @@ static void word_moduli_at_their_bounds(void)
     }
 }
 
+/* Sums of residues of 16 bits start from 12 terms, and are taken in vectors of 8 and in runs of
+ * 256. Those of 8 bits are not split. The greatest sums come from -2^15 times 2^15 - 1. */
+static void short_moduli_at_their_bounds(void)
+{
+    static const char *const rings[] = {"Z/256[x]", "Z/257[x]", "Z/65535[x]", "Z/65536[x]",
+                                        "Z/65537[x]"};
+    static const size_t lengths[] = {11, 12, 33, 256, 257, 521};
+    EACH_CASE (i, COUNT(rings) * COUNT(lengths)) {
+        const exm_ring *ring = ring_named(rings[i / COUNT(lengths)]);
+        size_t length = lengths[i % COUNT(lengths)];
+        note(NOTE_CASE, "length %zu over %s", length, exm_ring_name(ring));
+        const xm_peer *a = extremes(ring, 17, length, 1, false);
+        check_arithmetic(ring, a, extremes(ring, 17, length, 4, false));
+        check_division(ring, a, extremes(ring, 17, length + 1, 4, true),
+                       extremes(ring, 17, length, 2, false));
+    }
+}
+
+/* The host moves runs of divisors of one degree together, if there are 16 members for each run. */
+static void divisors_in_runs(void)
+{
+    static const char *const rings[] = {"Z/251[x]", "Z/65521[x]", "Z/(2^127-1)[x]"};
+    EACH_CASE (i, 2 * COUNT(rings)) {
+        const exm_ring *ring = ring_named(rings[i / 2]);
+        size_t count = 79 + i % 2, length = 20;
+        note(NOTE_CASE, "%zu over %s", count, exm_ring_name(ring));
+        xm_peer *b = extremes(ring, count, length, 1, true);
+        for (size_t k = 0; k < length; k++) {
+            xm_peer_set(b, 0, 7, k, integer(k == 0));
+            xm_peer_set(b, 0, 40, k, integer(k < 15));
+        }
+        check_division(ring, peer_random(ring, 1, count, 30, 40), b, peer_zero(ring, 1, count));
+    }
+}
+
 /* Products wrap around from 256 terms on, where coefficients are not cut. The quotients and
  * divisors lie on both sides of a power of 2, and of each other; and one divisor is shorter than
  * the rest. */
@@ -317,6 +352,21 @@ static void long_members_with_short_ones(void)
         EXPECT_PEERS(row_of(x), a);
     if (OK(exm_poly_divrem(x, y, x, y)))
         EXPECT(EXPECT_PEERS(row_of(x), q) && EXPECT_PEERS(row_of(y), peer_zero(ring, 1, 3)));
+}
+
+/* The longest members that leave room for their copies in 16 bits, and the next. */
+static void shorts_that_fill_the_scratch(void)
+{
+    const exm_ring *ring = ring_named("Z/65521[x]");
+    EACH_CASE (extra, 2) {
+        const xm_peer *a = extremes(ring, 16, XM_SCRATCH_SIZE / 8 / 32 - 12 + extra, 1, true);
+        const xm_peer *b = extremes(ring, 16, 12, 4, true);
+        exm_ctx *ctx = context("cpu");
+        xm_ctx_overrides(ctx)->poly_methods = 1U << XM_POLY_WORDS;
+        exm_poly *x = batch_of(ctx, ring, a), *r = spare(ctx), *y = batch_of(ctx, ring, b);
+        if (OK(exm_poly_divrem(x, r, x, y)))
+            EXPECT_PEERS(kept(xm_peer_add(products(ring, row_of(x), b), row_of(r))), a);
+    }
 }
 
 /* Powers of x + shift, which is a unit where f(-shift) is one. */
@@ -427,8 +477,11 @@ int main(int argc, char **argv)
         TEST(many_long_members),
         TEST(division_with_remainder),
         TEST(word_moduli_at_their_bounds),
+        TEST(short_moduli_at_their_bounds),
+        TEST(divisors_in_runs),
         TEST(divisions_that_wrap_around),
         TEST(long_members_with_short_ones),
+        TEST(shorts_that_fill_the_scratch),
         TEST(division_by_units),
         TEST(every_element_of_small_rings),
         TEST(undefined_quotients),
