@@ -14,7 +14,7 @@ typedef struct {
 /* The places of a group's entries in the planes. */
 typedef struct {
     size_t first, count, at[GROUP];
-    bool together; /* it is full, and its entries lie side by side in limbs of four bytes */
+    bool together; /* it is full, and its entries lie side by side */
 } group;
 
 static group nth_group(const xm_ntt_entries *x, size_t entries, size_t index)
@@ -22,8 +22,7 @@ static group nth_group(const xm_ntt_entries *x, size_t entries, size_t index)
     group g = {.first = index * GROUP, .count = xm_min(GROUP, entries - index * GROUP)};
     for (size_t e = 0; e < g.count; e++)
         g.at[e] = xm_ntt_at(x, g.first + e);
-    g.together = g.count == GROUP && g.at[GROUP - 1] == g.at[0] + GROUP - 1 &&
-                 x->planes.width > 0 && x->planes.limb_size == sizeof(uint32_t);
+    g.together = g.count == GROUP && g.at[GROUP - 1] == g.at[0] + GROUP - 1 && x->planes.width > 0;
     return g;
 }
 
@@ -57,6 +56,13 @@ XM_INLINE void transpose(void *to, size_t to_bytes, const void *from, size_t fro
 
 /* ---- Splitting ---- */
 
+XM_INLINE vec load_limbs(const xm_planes *planes, size_t at)
+{
+    return planes->limb_size == 1
+               ? shift_signed(load_bytes((const uint8_t *)planes->data + at) << 24, 24)
+               : load((const uint32_t *)planes->data + at);
+}
+
 /* Limb l of the chunks at `count` points from `first`. The row after their limbs has the signs. */
 XM_INLINE void gather(limb_rows *restrict rows, size_t l, const xm_ntt *ntt,
                       const xm_ntt_entries *x, const group *g, size_t first, size_t count,
@@ -72,7 +78,7 @@ XM_INLINE void gather(limb_rows *restrict rows, size_t l, const xm_ntt *ntt,
         for (size_t e = 0; together && e < GROUP; e += LANES) {
             size_t at =
                 g->at[0] + offset + e + xm_min(limb, planes.width - 1) * planes.plane_stride;
-            vec v = present ? load((const uint32_t *)planes.data + at) : splat(0);
+            vec v = present ? load_limbs(&planes, at) : splat(0);
             store(&lines[t][e], limb < planes.width ? v : shift_signed(v, 31));
         }
         for (size_t e = 0; !together && e < g->count; e++)
@@ -86,13 +92,13 @@ XM_INLINE void gather(limb_rows *restrict rows, size_t l, const xm_ntt *ntt,
 }
 
 /* The lowest limb needs no product, since 2^32 < 8p. */
-static void take_residues(uint32_t *restrict to, const limb_rows *rows, size_t limbs, size_t count,
-                          const xm_factor *power, uint32_t prime)
+static void take_residues(uint32_t *restrict to, const limb_rows *rows, size_t limbs, size_t signs,
+                          size_t count, const xm_factor *power, uint32_t prime)
 {
     vec p = splat(prime), negative = splat(prime - power[limbs].w);
     for (size_t t = 0; t < count; t += LANES) {
         vec sum = lower(lower(load(&rows->limb[0][t]), 4 * p), p + p);
-        sum = lower(sum + (load(&rows->limb[limbs][t]) & negative), p + p);
+        sum = lower(sum + (shift_signed(load(&rows->limb[signs][t]), 31) & negative), p + p);
         for (size_t l = 1; l < limbs; l++)
             sum = lower(sum + times(load(&rows->limb[l][t]), same_factor(power[l]), p), p + p);
         store(to + t, sum);
@@ -106,11 +112,15 @@ static void split_segments(const void *argument, size_t begin, size_t end, void 
     const xm_sequences *to = task->sequences;
     size_t segments = xm_div_up(to->filled, SEGMENT);
     limb_rows *rows = scratch;
+
+    /* A chunk that has all the limbs of a coefficient shows its sign in its own top row. */
+    size_t limbs = task->entries->limbs;
+    size_t signs = limbs - (task->entries->chunks == 1 && limbs >= task->entries->planes.width);
     for (size_t item = begin; item < end; item++) {
         size_t at = item % segments * SEGMENT, piece = item / segments % to->pieces;
         size_t count = xm_min(SEGMENT, to->filled - at);
         group g = nth_group(task->entries, to->entries, item / segments / to->pieces);
-        for (size_t l = 0; l <= task->entries->limbs; l++) {
+        for (size_t l = 0; l <= signs; l++) {
             if (g.together)
                 gather(rows, l, ntt, task->entries, &g, piece * ntt->step + at, count, true);
             else
@@ -118,9 +128,8 @@ static void split_segments(const void *argument, size_t begin, size_t end, void 
         }
         for (size_t e = 0; e < g.count; e++)
             for (size_t i = 0; i < ntt->primes; i++)
-                take_residues(xm_sequence(ntt, to, i, g.first + e, piece) + at, &rows[e],
-                              task->entries->limbs, count, ntt->constants->power[i],
-                              ntt->constants->p[i]);
+                take_residues(xm_sequence(ntt, to, i, g.first + e, piece) + at, &rows[e], limbs,
+                              signs, count, ntt->constants->power[i], ntt->constants->p[i]);
     }
 }
 
