@@ -15,7 +15,7 @@ exactmat_cuda_la_SOURCES = \
     gpu/members/scaled.cuh gpu/members/entries.cuh gpu/members/reduce.cu \
     gpu/machine.cu gpu/machine.cuh gpu/machine-product.cu gpu/solvers.cu \
     gpu/ntt.cu gpu/ntt.cuh gpu/ntt-convert.cu gpu/ntt-pointwise.cu \
-    gpu/encode.cu gpu/cublas.cu gpu/decode.cu gpu/mma.cuh
+    gpu/encode.cu gpu/cublas.cu gpu/decode.cu gpu/decode-entry.cuh gpu/mma.cuh
 exactmat_cuda_la_LDFLAGS = -module -avoid-version -shared -export-symbols-regex '^exm_'
 exactmat_cuda_la_LIBADD = $(CUDA_LIBS)
 if HAVE_HOPPER

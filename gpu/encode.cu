@@ -20,7 +20,7 @@ template <bool BY_COLUMNS, unsigned LINES, unsigned DEPTH> struct tile {
 
     const xm_encode &job;
     size_t first_line, first_k;
-    bool aligned; /* the operand is, for vector loads */
+    bool aligned; /* whether the operand allows vector loads */
 
     __device__ tile(const xm_encode &encoding, bool aligned_, unsigned index = blockIdx.x)
         : job(encoding), aligned(aligned_)
