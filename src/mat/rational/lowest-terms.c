@@ -24,6 +24,20 @@ static void multiply_run(mpz_t product, mpq_srcptr values, size_t count, size_t 
     }
 }
 
+/* Divides an integer by d, if each has one limb. */
+static bool divide_words(mpq_t value, const mpz_t denominator)
+{
+    mpz_ptr numerator = mpq_numref(value);
+    if (mpz_size(numerator) != 1 || mpz_size(denominator) != 1 ||
+        mpz_cmp_ui(mpq_denref(value), 1) != 0)
+        return false;
+    mp_limb_t d = mpz_getlimbn(denominator, 0), common = mpn_gcd_1(numerator->_mp_d, 1, d);
+    numerator->_mp_d[0] /= common;
+    numerator->_mp_size *= mpz_sgn(denominator);
+    mpz_set_ui(mpq_denref(value), d / common);
+    return true;
+}
+
 /* Divides fractions by d, given the product of their numerators, which this uses up. */
 static void divide_run(mpq_ptr values, size_t count, size_t stride, const mpz_t denominator,
                        mpz_t product, mpz_t own)
@@ -31,7 +45,7 @@ static void divide_run(mpq_ptr values, size_t count, size_t stride, const mpz_t 
     mpz_gcd(product, product, denominator);
     for (size_t i = 0; i < count; i++) {
         mpq_ptr value = values + i * stride;
-        if (mpq_sgn(value) == 0)
+        if (mpq_sgn(value) == 0 || divide_words(value, denominator))
             continue;
         mpz_gcd(own, mpq_numref(value), product);
         if (mpz_sgn(denominator) < 0)
