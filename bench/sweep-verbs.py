@@ -9,6 +9,7 @@ The exit status is 1 if a rule is broken or a result differs.
 """
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -63,6 +64,16 @@ def is_comparable(name: str, case: str, theirs: Answer) -> bool:
     return verb != "solve" or theirs.value == "1"
 
 
+def agree(name: str, case: str, ours: Answer, theirs: Answer) -> bool:
+    """Compare the returned values, and for the bridge all the entries too."""
+    kind, verb = case.split()[:2]
+    # Over Z our denominators are the least, and FLINT's need not be.
+    is_unique = kind != "fmpz" or verb in ("det", "rank")
+    has_entries = name == "bridge" and (verb != "inv" or theirs.value == "1")
+    same_entries = ours.digest == theirs.digest or not (is_unique and has_entries)
+    return ours.value == theirs.value and same_entries
+
+
 def main() -> int:
     """Run the sweep, and return the exit status."""
     parser = argparse.ArgumentParser(
@@ -83,6 +94,8 @@ def main() -> int:
     }
     wrong = 0
     with ExitStack() as stack:
+        # Idle threads of a BLAS spin, and would count as processor time.
+        os.environ["OPENBLAS_NUM_THREADS"] = arguments.threads
         flint = Timer(stack, ["bench/plain-flint", arguments.threads])
         programs = {
             name: Timer(
@@ -103,7 +116,7 @@ def main() -> int:
                         ours := program.ask(case)
                     ):
                         continue
-                    if ours.value != theirs.value:
+                    if not agree(name, case, ours, theirs):
                         print(f"wrong result: {name}, {case}")
                         wrong += 1
                     times = ours.seconds, theirs.seconds

@@ -138,8 +138,7 @@ static void time_case(trial *t, bool in_window, const slong shape[3], input like
     fmpq_init(job->number);
 
     double seconds = best_seconds(t);
-    uint64_t hash =
-        specimen_hash(in_window ? t->whole : job->c) ^ number_hash(job->number) ^ job->others;
+    uint64_t hash = specimen_hash(in_window ? t->whole : job->c) ^ job->others;
     bool gave_up = t->value < 0 || (op == CHECKED_LU && t->value == 0);
     printf("%.3g %ld %016" PRIx64 "\n", seconds, (long)t->value, gave_up ? 0 : hash);
     fflush(stdout);

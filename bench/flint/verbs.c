@@ -44,11 +44,15 @@ static exm_status over_q(flint_case *job, slong *count)
 static exm_status mod_a_word(flint_case *job, slong *count)
 {
     nmod_mat_struct *a = job->a->word, *c = job->c->word;
-    mp_limb_t det;
     if (job->op == RREF)
         nmod_mat_set(c, a);
-    return job->op == DET     ? exm_nmod_mat_det(NULL, &det, a)
-           : job->op == RANK  ? exm_nmod_mat_rank(NULL, count, a)
+    if (job->op == DET) {
+        mp_limb_t det = 0;
+        exm_status status = exm_nmod_mat_det(NULL, &det, a);
+        fmpz_set_ui(fmpq_numref(job->number), det);
+        return status;
+    }
+    return job->op == RANK    ? exm_nmod_mat_rank(NULL, count, a)
            : job->op == INV   ? exm_nmod_mat_inv(NULL, c, a)
            : job->op == SOLVE ? exm_nmod_mat_solve(NULL, c, a, job->b->word)
            : job->op == RREF  ? exm_nmod_mat_rref(NULL, count, c)
@@ -84,6 +88,7 @@ static slong by_bridge(flint_case *job)
     require_linear_algebra(job);
     slong count = 0;
     exm_status status = calls[job->a->kind](job, &count);
+    job->others = number_hash(job->number);
     return outcome(job, status, count);
 }
 
